@@ -1,0 +1,82 @@
+/* A step is one call of a kernel: all that an operator can ask of a back end. Every number is a float32. */
+
+#pragma once
+
+#include "engine/backend/bkl-formulas.h"
+#include "engine/base/bkl-shape.h"
+
+G_BEGIN_DECLS
+
+#define BKL_VIEW_RANK (BKL_MAX_RANK + 1)
+
+typedef struct BklDevice BklDevice;
+
+/* Memory on one device. `data` is aligned to a float at least, and only that device's back end may follow it. */
+typedef struct
+{
+  BklDevice *device;
+  float *data;
+  gint64 length;
+} BklBuffer;
+
+/* Element (i₀, i₁, …) is buffer->data[offset + Σ iₖ · strides[k]]. A stride may be zero or negative, and that of an
+ * axis of length 1 means nothing. No axis is empty. A view is dense if its elements lie in C order without gaps. */
+typedef struct
+{
+  BklBuffer *buffer;
+  gint64 offset;
+  guint rank;
+  gint64 dims[BKL_VIEW_RANK];
+  gint64 strides[BKL_VIEW_RANK];
+} BklView;
+
+/* A window that slides over feature maps. Pairs are (rows, columns). Output o reads the inputs
+ * o · stride − pad + k · dilation for k < size, and those outside the map take no part. */
+typedef struct
+{
+  gint64 size[2], stride[2], dilation[2], pad[2];
+  gint64 in[2], out[2];
+  gint64 maps, in_channels, out_channels, groups;
+} BklWindow;
+
+/* X is a dense view maps × in[0] × in[1] × in_channels, and Y likewise with out and out_channels. A step's output
+ * overlaps none of its inputs, and each of its elements is written. */
+typedef enum
+{
+  /* out = formula (in[0], in[1], …). All views have the same dims, and any strides. */
+  BKL_KERNEL_MAP,
+  /* The same, added up along each axis on which `out` has length 1 and the inputs have not. */
+  BKL_KERNEL_SUM,
+  /* out[a, b] = in[0][a, b] · in[1][a, b], for matrices in the last two of four axes. The first two axes of the inputs
+   * have any strides from zero up. Each input matrix lies by rows or by columns, perhaps with gaps. `out` is dense. */
+  BKL_KERNEL_MATMUL,
+
+  /* Rearranges dense weights, out_channels × (in_channels / groups) × size[0] × size[1], for CONV or for
+   * CONV_TRANSPOSED with the same window. `out` has one axis, of bkl_device_packed_length(). */
+  BKL_KERNEL_PACK,
+  BKL_KERNEL_PACK_TRANSPOSED,
+  /* Y = f (X = in[0], packed weights = in[1]), plus a dense bias in[2] if there is one, and then a ReLU if `relu`. */
+  BKL_KERNEL_CONV,
+  /* X = fᵀ (Y = in[0], packed weights = in[1]) */
+  BKL_KERNEL_CONV_TRANSPOSED,
+
+  /* Y from X = in[0], for each channel apart. A window with nothing in it gives 0, −∞ and −1. */
+  BKL_KERNEL_POOL_SUM,
+  BKL_KERNEL_POOL_MAX,    /* NaN if the window holds one */
+  BKL_KERNEL_POOL_CHOICE, /* row · size[1] + column, within the window, of its first largest input or first NaN */
+  /* X from Y = in[0]: the transpose of POOL_SUM or, with POOL_CHOICE's output as in[1], of POOL_MAX. */
+  BKL_KERNEL_UNPOOL,
+} BklKernel;
+
+typedef struct
+{
+  BklKernel kernel;
+  BklFormula formula;
+  BklWindow window;
+  gboolean relu;
+  guint n_inputs;
+  BklView in[BKL_MAX_OPERANDS];
+  BklView out;
+} BklStep;
+
+G_END_DECLS

@@ -1,0 +1,40 @@
+#include "engine/base/bkl-numbers.h"
+
+#include <float.h>
+#include <math.h>
+
+int
+bkl_numbers_parse (const char *text, double *values, guint most)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ",", -1);
+  guint n = g_strv_length (parts);
+
+  if (n > most)
+    return -1;
+  for (guint i = 0; i < n; i++)
+    {
+      char *end;
+
+      values[i] = g_ascii_strtod (g_strstrip (parts[i]), &end);
+      if (end == parts[i] || *end != '\0' || !(fabs (values[i]) <= FLT_MAX))
+        return -1;
+    }
+  return (int) n;
+}
+
+char *
+bkl_numbers_to_string (const double *values, guint n)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < n; i++)
+    {
+      char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+      g_ascii_formatd (digits, sizeof digits, "%.6g", values[i]);
+      if ((float) g_ascii_strtod (digits, NULL) != (float) values[i])
+        g_ascii_formatd (digits, sizeof digits, "%.9g", values[i]);
+      g_string_append_printf (text, "%s%s", i > 0 ? "," : "", digits);
+    }
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,47 @@
+#include "engine/base/bkl-paths.h"
+
+#include "engine/base/bkl-error.h"
+
+/* Looks in `folders` under the program's folder and under the two above it. */
+static char *
+find (const char *const *folders, const char *name)
+{
+  g_autofree char *place = g_file_read_link ("/proc/self/exe", NULL);
+
+  for (guint level = 0; place != NULL && level < 3; level++)
+    {
+      char *parent = g_path_get_dirname (place);
+
+      g_free (place);
+      place = parent;
+      for (guint i = 0; folders[i] != NULL; i++)
+        {
+          g_autofree char *path = g_build_filename (place, folders[i], name, NULL);
+
+          if (g_file_test (path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer (&path);
+        }
+    }
+  return NULL;
+}
+
+char *
+bkl_paths_find_data (const char *name, GError **error)
+{
+  static const char *const folders[] = { "share/backlit", "data", NULL };
+  char *path = find (folders, name);
+
+  if (path == NULL)
+    g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
+                 _("Backlit’s own file “%s” is missing. Build or install it again."), name);
+  return path;
+}
+
+char *
+bkl_paths_find_module (const char *backend)
+{
+  static const char *const folders[] = { "lib/backlit", "engine/gpu", "tests/cuda-on-host", NULL };
+  g_autofree char *name = g_strdup_printf ("libbacklit-%s.so", backend);
+
+  return find (folders, name);
+}

@@ -1,0 +1,69 @@
+/* An open classifier. It is immutable, holds nothing on a device, and any thread may open or read one. */
+
+#pragma once
+
+#include "engine/base/bkl-shape.h"
+#include "engine/formats/bkl-settings.h"
+
+typedef struct BklNetwork BklNetwork;
+
+typedef enum
+{
+  BKL_LAYER_INPUT,
+  BKL_LAYER_CONV,
+  BKL_LAYER_DENSE,
+  BKL_LAYER_OTHER,
+} BklLayerKind;
+
+/* A node of the folded graph, as people see it. All of its text comes from the model's file and is valid UTF-8. */
+typedef struct
+{
+  BklLayerKind kind;
+  char *name;        /* the node's name in the file; unique */
+  char *title;       /* its module path, "layer3.0.conv2", where the file has one; else its name */
+  char *type;        /* the file's operators that it stands for: "Conv + BatchNormalization" */
+  char *selector;    /* selects this layer alone in a line SELECTOR=RULE */
+  gboolean is_first; /* among those that `first` selects */
+  gboolean is_last;
+  guint rules;            /* the set of rules that it takes */
+  const char *fixed_rule; /* if it takes none, how it treats relevance, translated: "in proportion" */
+  gboolean has_shape;     /* FALSE from an unsupported layer on */
+  BklShape shape;         /* of its output */
+  guint64 n_parameters;
+  guint n_inputs;
+  guint *inputs; /* the layers that it reads; all come before it */
+  char *problem; /* why it is unsupported, or NULL */
+} BklLayer;
+
+typedef struct
+{
+  char *path;
+  char *title;
+  BklModelFacts facts;
+  BklSettings settings; /* complete */
+  GPtrArray *warnings;  /* strings for the user */
+  const char *preset;   /* the one that suits its architecture */
+  guint n_classes;      /* 2 for a model with one logit */
+  guint64 n_parameters;
+  guint n_layers;
+  BklLayer *layers; /* the first is the input, and the last gives the logits */
+  BklNetwork *network;
+} BklModel;
+
+/* `name` is an ONNX file or "sample". `overrides` are the user's settings and `logits` names the tensor to start from;
+ * both may be NULL. A model with unsupported layers opens, so that it can be drawn. */
+BklModel *bkl_model_open (const char *name, const BklSettings *overrides, const char *logits, GError **error);
+
+BklModel *bkl_model_ref (BklModel *model);
+void bkl_model_unref (BklModel *model);
+
+/* Fails, naming all unsupported layers, if there are any. */
+gboolean bkl_model_check (const BklModel *model, GError **error);
+
+/* A class's label, or its number if it has none. The caller frees it. */
+char *bkl_model_dup_label (const BklModel *model, guint class_index);
+
+/* The class with this number or label, or -1 with an error. */
+int bkl_model_find_class (const BklModel *model, const char *text, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklModel, bkl_model_unref)

@@ -1,0 +1,53 @@
+/* One plain record holds all that an explanation depends on. The window edits it and the command line parses it. */
+
+#pragma once
+
+#include "engine/bkl-model.h"
+#include "engine/graph/bkl-rule.h"
+
+#define BKL_NO_CLASS (-1)
+
+typedef enum
+{
+  BKL_METHOD_NONE, /* the prediction alone */
+  BKL_METHOD_LRP,
+  BKL_METHOD_GRADIENT,
+} BklMethod;
+
+/* It owns all that it points to. */
+typedef struct
+{
+  BklModel *model;
+  char *input; /* the path of a picture or of a .npy array */
+  BklSettings settings;
+  BklMethod method;
+  int target;  /* BKL_NO_CLASS: the likeliest */
+  int against; /* BKL_NO_CLASS: none */
+  char *preset;
+  GPtrArray *rules; /* lines SELECTOR=RULE that follow the preset's */
+  gboolean ignore_bias;
+  char *layer; /* the tensor or layer whose numbers are wanted; NULL: the input, or for a prediction the logits */
+  gboolean every_layer; /* also a map and an account for each layer */
+} BklQuestion;
+
+/* LRP for the likeliest class on every layer, with the model's own settings and preset. */
+BklQuestion *bkl_question_new (BklModel *model, const char *input);
+
+BklQuestion *bkl_question_copy (const BklQuestion *question);
+void bkl_question_free (BklQuestion *question);
+
+/* Replaces the line for `selector`, or removes it if `rule` is NULL. A new line goes where it wins over broader ones
+ * and loses to narrower ones: `conv` and `dense`, then `first` and `last`, then names. */
+void bkl_question_set_rule (BklQuestion *question, const char *selector, const BklRule *rule);
+
+/* Whether the question has a line of its own for `selector`, apart from the preset's. */
+gboolean bkl_question_has_rule (const BklQuestion *question, const char *selector);
+
+/* The rule of the last line with this very selector, the preset's included. FALSE if there is none. */
+gboolean bkl_question_get_rule (const BklQuestion *question, const char *selector, BklRule *rule);
+
+/* The rule of each of the model's layers, which the caller frees. It runs nothing, and is quick enough for the window.
+ */
+BklRule *bkl_question_choose_rules (const BklQuestion *question, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklQuestion, bkl_question_free)

@@ -1,0 +1,35 @@
+/* Where the relevance went, layer by layer. */
+
+#pragma once
+
+#include <glib.h>
+
+/* Relevance summed over channels, row by row. A layer without rows and columns is a vector, of height 1. */
+typedef struct
+{
+  gboolean is_vector;
+  guint width, height;
+  float *values;
+} BklMap;
+
+/* The gradient has no account: under that method only `map`, `positive` and `negative` are set. */
+typedef struct
+{
+  BklMap map;                /* of the layer's output */
+  double positive, negative; /* what arrives there; `negative` is at most 0 */
+  double leaves;             /* what goes on to its inputs */
+  double absorbed;           /* by bias, constants and stabiliser; computed from their terms */
+  double unexplained;        /* what arrives, less those two */
+} BklEntry;
+
+typedef struct
+{
+  double start, input, absorbed, unexplained;
+  double worst;      /* the largest |unexplained| of a layer, over its total |R| */
+  gboolean balances; /* `worst` is under 1e-3 */
+  int not_finite;    /* the first layer, from the logits, whose relevance is not finite; else -1 */
+  int blown_up;      /* the first whose total |R| is a hundred times the start's; else -1 */
+} BklAccount;
+
+/* Sums up the entries of a graph whose first layer is the input and whose last gives the logits. */
+BklAccount bkl_account_close (const BklEntry *entries, guint n_entries);

@@ -1,0 +1,23 @@
+/* What a model sees: a preprocessed picture. Immutable; any thread may load or read one. */
+
+#pragma once
+
+#include "engine/base/bkl-array.h"
+#include "engine/formats/bkl-settings.h"
+
+typedef struct
+{
+  char *path;
+  BklArray *tensor; /* 1 × C × H × W, or 1 × H × W × C */
+  guint width, height;
+  guint8 *pixels;      /* the tensor as a picture again: width × height × RGB */
+  GPtrArray *warnings; /* strings for the user */
+} BklInput;
+
+/* Loads and preprocesses a picture, or takes a .npy array as it is. The error names the file. */
+BklInput *bkl_input_load (const char *path, const BklModelFacts *facts, const BklSettings *settings, GError **error);
+
+BklInput *bkl_input_ref (BklInput *input);
+void bkl_input_unref (BklInput *input);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklInput, bkl_input_unref)

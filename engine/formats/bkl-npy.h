@@ -1,0 +1,11 @@
+/* NumPy's .npy files. */
+
+#pragma once
+
+#include "engine/base/bkl-array.h"
+
+/* A new float32 array in C order. The error names the file. */
+BklArray *bkl_npy_read (const char *path, GError **error);
+
+/* The whole file for a float32 array: version 1.0, C order. */
+GBytes *bkl_npy_encode (const BklArray *array);

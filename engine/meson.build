@@ -1,0 +1,23 @@
+engine_sources = []
+engine_deps = [gio_dep, json_dep, math_dep]
+
+subdir('base')
+subdir('backend')
+subdir('cpu')
+subdir('gpu')
+subdir('graph')
+subdir('ops')
+subdir('fold')
+subdir('explain')
+subdir('formats')
+subdir('formats/onnx')
+
+engine_lib = static_library('backlit-engine', engine_sources,
+  include_directories: top_include,
+  dependencies: engine_deps,
+)
+engine_dep = declare_dependency(
+  link_with: engine_lib,
+  include_directories: top_include,
+  dependencies: engine_deps,
+)

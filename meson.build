@@ -1,0 +1,33 @@
+project('backlit', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+i18n = import('i18n')
+
+foreach lib, version : {'GLIB': '2_74', 'GDK': '4_8', 'ADW': '1_2'}
+  add_project_arguments(f'-D@lib@_VERSION_MIN_REQUIRED=@lib@_VERSION_@version@',
+                        f'-D@lib@_VERSION_MAX_ALLOWED=@lib@_VERSION_@version@', language: ['c', 'cpp'])
+endforeach
+add_project_arguments('-DG_LOG_DOMAIN="Backlit"', '-DGETTEXT_PACKAGE="backlit"',
+                      '-DBKL_VERSION="@0@"'.format(meson.project_version()), language: ['c', 'cpp'])
+add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-Wformat=2', language: 'c')
+
+# Every include is written from the top of the tree: "engine/graph/bkl-graph.h".
+top_include = include_directories('.')
+
+glib_dep = dependency('glib-2.0', version: '>= 2.74')
+gio_dep = dependency('gio-2.0', version: '>= 2.74')
+json_dep = dependency('json-glib-1.0')
+math_dep = cc.find_library('m')
+
+subdir('data')
+subdir('engine')
+subdir('ui')
+subdir('app')
+subdir('po')
+subdir('tests')

@@ -1,0 +1,5 @@
+subdir('cuda-on-host')
+subdir('backend')
+subdir('formats')
+subdir('engine')
+subdir('ui')
