@@ -1,0 +1,194 @@
+/* Pooling and its transpose. A thread owns whole rows of the output, and the loops over channels vectorise. */
+
+#include "engine/cpu/bkl-cpu-pool.h"
+
+/* POOL_CHOICE keeps the largest values of so many channels at a time. */
+#define CHANNEL_BLOCK 256
+
+typedef struct
+{
+  BklCpuTask task;
+  BklKernel kernel;
+  BklWindow window;
+  const float *in, *choice;
+  float *out;
+} Pool;
+
+/* The taps of one window that fall on the map, along one axis. Tap k reads origin + k · dilation. */
+typedef struct
+{
+  gint64 origin, first, end;
+} Taps;
+
+static inline Taps
+find_taps (const BklWindow *w, guint axis, gint64 output)
+{
+  Taps taps = { output * w->stride[axis] - w->pad[axis], 0, w->size[axis] };
+
+  if (taps.origin < 0)
+    taps.first = bkl_divide_up (-taps.origin, w->dilation[axis]);
+  if (taps.origin + (taps.end - 1) * w->dilation[axis] >= w->in[axis])
+    taps.end = bkl_divide_up (MAX (w->in[axis] - taps.origin, 0), w->dilation[axis]);
+  return taps;
+}
+
+/* The row of Y whose window has input row `y` under its row `tap`, or -1. */
+static inline gint64
+find_reader (const BklWindow *w, gint64 y, gint64 tap)
+{
+  gint64 shifted = y + w->pad[0] - tap * w->dilation[0];
+
+  return shifted >= 0 && shifted % w->stride[0] == 0 && shifted / w->stride[0] < w->out[0] ? shifted / w->stride[0]
+                                                                                           : -1;
+}
+
+BKL_INLINE void
+take_tap (BklKernel kernel, const float *restrict x, gint64 n, float tap, float *restrict largest, float *restrict y)
+{
+  if (kernel == BKL_KERNEL_POOL_SUM)
+    for (gint64 c = 0; c < n; c++)
+      y[c] += x[c];
+  else if (kernel == BKL_KERNEL_POOL_MAX)
+    for (gint64 c = 0; c < n; c++)
+      y[c] = bkl_pool_prefers (x[c], y[c]) ? x[c] : y[c];
+  else
+    for (gint64 c = 0; c < n; c++)
+      {
+        gboolean preferred = bkl_pool_prefers (x[c], largest[c]);
+
+        y[c] = preferred ? tap : y[c];
+        largest[c] = preferred ? x[c] : largest[c];
+      }
+}
+
+BKL_INLINE void
+pool_pixel (const Pool *pool, const float *map, Taps rows, Taps columns, gint64 n, float *y)
+{
+  const BklWindow *w = &pool->window;
+  float largest[CHANNEL_BLOCK];
+  float initial = pool->kernel == BKL_KERNEL_POOL_SUM ? 0 : -INFINITY;
+
+  if (pool->kernel == BKL_KERNEL_POOL_CHOICE)
+    initial =
+        rows.first < rows.end && columns.first < columns.end ? (float) (rows.first * w->size[1] + columns.first) : -1;
+  for (gint64 c = 0; c < n; c++)
+    {
+      y[c] = initial;
+      largest[c] = -INFINITY;
+    }
+  for (gint64 i = rows.first; i < rows.end; i++)
+    for (gint64 j = columns.first; j < columns.end; j++)
+      {
+        gint64 pixel = (rows.origin + i * w->dilation[0]) * w->in[1] + columns.origin + j * w->dilation[1];
+
+        take_tap (pool->kernel, map + pixel * w->in_channels, n, (float) (i * w->size[1] + j), largest, y);
+      }
+}
+
+BKL_VECTORISED static void
+pool_row (const Pool *pool, gint64 row)
+{
+  const BklWindow *w = &pool->window;
+  gint64 channels = w->in_channels;
+  const float *map = pool->in + row / w->out[0] * w->in[0] * w->in[1] * channels;
+  Taps rows = find_taps (w, 0, row % w->out[0]);
+
+  for (gint64 column = 0; column < w->out[1]; column++)
+    for (gint64 c = 0; c < channels; c += CHANNEL_BLOCK)
+      pool_pixel (pool, map + c, rows, find_taps (w, 1, column), MIN (CHANNEL_BLOCK, channels - c),
+                  pool->out + (row * w->out[1] + column) * channels + c);
+}
+
+BKL_INLINE void
+add_run (const float *restrict values, gint64 n, float *restrict x)
+{
+  for (gint64 c = 0; c < n; c++)
+    x[c] += values[c];
+}
+
+BKL_INLINE void
+add_chosen (const float *restrict values, const float *restrict choice, float tap, gint64 n, float *restrict x)
+{
+  for (gint64 c = 0; c < n; c++)
+    {
+      float value = values[c];
+
+      x[c] += choice[c] == tap ? value : 0;
+    }
+}
+
+/* Fills one row of X. With `per_tap`, each pixel of `values` has channels for every tap; otherwise its taps share. */
+BKL_VECTORISED static void
+spread_row (const BklWindow *w, const float *values, gboolean per_tap, const float *choice, gint64 row, float *x)
+{
+  gint64 channels = w->in_channels, pixel_length = per_tap ? bkl_window_taps (w) * channels : channels;
+
+  x += row * w->in[1] * channels;
+  memset (x, 0, w->in[1] * channels * sizeof *x);
+  for (gint64 i = 0; i < w->size[0]; i++)
+    {
+      gint64 reader = find_reader (w, row % w->in[0], i);
+      gint64 start = (row / w->in[0] * w->out[0] + reader) * w->out[1] * pixel_length;
+
+      for (gint64 column = 0; reader >= 0 && column < w->out[1]; column++, start += pixel_length)
+        {
+          Taps taps = find_taps (w, 1, column);
+
+          /* Adjacent taps make one run, which matters where there are only three channels. */
+          gint64 together = per_tap && w->dilation[1] == 1 ? taps.end - taps.first : 1;
+
+          for (gint64 j = taps.first; j < taps.end; j += together)
+            {
+              gint64 tap = i * w->size[1] + j;
+              float *pixel = x + (taps.origin + j * w->dilation[1]) * channels;
+
+              if (choice != NULL)
+                add_chosen (values + start, choice + start, (float) tap, channels, pixel);
+              else
+                add_run (values + start + (per_tap ? tap * channels : 0), together * channels, pixel);
+            }
+        }
+    }
+}
+
+void
+bkl_cpu_fold_columns (const BklWindow *window, const float *columns, float *x)
+{
+#pragma omp parallel for schedule(static)
+  for (gint64 row = 0; row < window->maps * window->in[0]; row++)
+    spread_row (window, columns, TRUE, NULL, row, x);
+}
+
+static dnnl_status_t
+pool_run (const BklCpuTask *task, const BklCpu *cpu G_GNUC_UNUSED)
+{
+  const Pool *pool = (const Pool *) task;
+  gboolean transposed = pool->kernel == BKL_KERNEL_UNPOOL;
+  gint64 rows = pool->window.maps * (transposed ? pool->window.in[0] : pool->window.out[0]);
+
+#pragma omp parallel for schedule(static)
+  for (gint64 row = 0; row < rows; row++)
+    if (transposed)
+      spread_row (&pool->window, pool->in, FALSE, pool->choice, row, pool->out);
+    else
+      pool_row (pool, row);
+  return dnnl_success;
+}
+
+BklCpuTask *
+bkl_cpu_pool_new (const BklCpu *cpu, const BklStep *step)
+{
+  const BklWindow *w = &step->window;
+  gint64 pixels = MAX (w->in[0] * w->in[1], w->out[0] * w->out[1]);
+  Pool *pool = g_new (Pool, 1);
+
+  *pool = (Pool){
+    .task = { .run = pool_run, .threads = bkl_cpu_threads_for_elements (cpu, w->maps * pixels * w->in_channels) },
+    .kernel = step->kernel,
+    .window = *w,
+    .in = bkl_view_data (&step->in[0]),
+    .choice = step->n_inputs > 1 ? bkl_view_data (&step->in[1]) : NULL,
+    .out = bkl_view_data (&step->out),
+  };
+  return &pool->task;
+}

@@ -1,0 +1,142 @@
+/* A SUM adds in double precision. Its terms are cut into chunks by the shape alone, and the chunks' sums are added in
+ * order, so the result does not depend on the number of threads. */
+
+#include "engine/cpu/bkl-cpu-tile.h"
+
+#define TILES_PER_CHUNK 64
+
+typedef struct
+{
+  BklCpuTask task;
+  BklCpuFormula formula; /* over outer × terms × inner */
+  BklLoop kept;          /* over outer × inner */
+  float *out;
+  gint64 outer, terms, inner;
+
+  /* A thread takes one block at a time, of these lengths along the three. */
+  gint64 outer_block, chunk, inner_block;
+} Sum;
+
+/* sums[r] += Σ values[r, …] */
+BKL_VECTORISED static void
+add_along_rows (const float *restrict values, gint64 rows, gint64 columns, double *restrict sums)
+{
+  for (gint64 r = 0; r < rows; r++, values += columns)
+    {
+      double sum = 0;
+
+#pragma omp simd reduction(+ : sum)
+      for (gint64 c = 0; c < columns; c++)
+        sum += values[c];
+      sums[r] += sum;
+    }
+}
+
+/* sums[c] += Σ values[…, c] */
+BKL_VECTORISED static void
+add_along_columns (const float *restrict values, gint64 rows, gint64 columns, double *restrict sums)
+{
+  for (gint64 r = 0; r < rows; r++, values += columns)
+    for (gint64 c = 0; c < columns; c++)
+      sums[c] += values[c];
+}
+
+/* A block has several outer rows only if all their terms fit in one tile, and several terms to a tile only if it has
+ * all of `inner`. So each tile is a run of the loop. */
+static void
+add_block (const Sum *sum, BklCpuTiles *tiles, gint64 outer, gint64 first_term, gint64 inner, double *sums)
+{
+  _Alignas(BKL_CPU_ALIGNMENT) float values[BKL_TILE];
+  gint64 rows = MIN (sum->outer_block, sum->outer - outer);
+  gint64 width = MIN (sum->inner_block, sum->inner - inner);
+  gint64 end = MIN (first_term + sum->chunk, sum->terms);
+  gint64 terms_per_tile = BKL_TILE / sum->inner_block;
+
+  memset (sums, 0, rows * width * sizeof *sums);
+  for (gint64 term = first_term; term < end; term += terms_per_tile)
+    {
+      gint64 terms = MIN (terms_per_tile, end - term);
+
+      bkl_cpu_formula_evaluate (&sum->formula, tiles, (outer * sum->terms + term) * sum->inner + inner,
+                                rows * terms * width, values);
+      if (sum->inner == 1)
+        add_along_rows (values, rows, terms, sums);
+      else
+        add_along_columns (values, terms, width, sums);
+    }
+}
+
+static void
+store_totals (const Sum *sum, const double *partial, gint64 n_chunks, gint64 start)
+{
+  gint64 count = sum->outer * sum->inner, length = MIN (BKL_TILE, count - start);
+  float totals[BKL_TILE];
+
+  for (gint64 i = 0; i < length; i++)
+    {
+      double total = 0;
+
+      for (gint64 chunk = 0; chunk < n_chunks; chunk++)
+        total += partial[chunk * count + start + i];
+      totals[i] = (float) total;
+    }
+  bkl_cpu_tile_scatter (&sum->kept, sum->out, start, length, totals);
+}
+
+static dnnl_status_t
+sum_run (const BklCpuTask *task, const BklCpu *cpu)
+{
+  const Sum *sum = (const Sum *) task;
+  gint64 count = sum->outer * sum->inner, n_chunks = bkl_divide_up (sum->terms, sum->chunk);
+  double *partial = (double *) cpu->scratch;
+
+#pragma omp parallel
+  {
+    BklCpuTiles tiles;
+
+    bkl_cpu_tiles_init (&tiles);
+#pragma omp for schedule(static) collapse(3)
+    for (gint64 outer = 0; outer < sum->outer; outer += sum->outer_block)
+      for (gint64 chunk = 0; chunk < n_chunks; chunk++)
+        for (gint64 inner = 0; inner < sum->inner; inner += sum->inner_block)
+          add_block (sum, &tiles, outer, chunk * sum->chunk, inner,
+                     &partial[chunk * count + outer * sum->inner + inner]);
+
+#pragma omp for schedule(static) nowait
+    for (gint64 start = 0; start < count; start += BKL_TILE)
+      store_totals (sum, partial, n_chunks, start);
+  }
+  return dnnl_success;
+}
+
+BklCpuTask *
+bkl_cpu_sum_new (const BklCpu *cpu, const BklStep *step)
+{
+  BklReduction reduction;
+  BklLoop all;
+  Sum *sum;
+
+  bkl_reduction_init (&reduction, step);
+  if (bkl_loop_count (&reduction.terms) == 1)
+    return bkl_cpu_map_new (cpu, step);
+
+  sum = g_new0 (Sum, 1);
+  all = sum->kept = reduction.outer;
+  bkl_loop_append_all (&all, &reduction.terms);
+  bkl_loop_append_all (&all, &reduction.inner);
+  bkl_loop_append_all (&sum->kept, &reduction.inner);
+  bkl_cpu_formula_init (&sum->formula, step, &all);
+  sum->out = bkl_view_data (&step->out);
+  sum->outer = bkl_loop_count (&reduction.outer);
+  sum->terms = bkl_loop_count (&reduction.terms);
+  sum->inner = bkl_loop_count (&reduction.inner);
+  sum->outer_block = sum->inner == 1 ? MAX (BKL_TILE / sum->terms, 1) : 1;
+  sum->inner_block = MIN (sum->inner, BKL_TILE);
+  sum->chunk = BKL_TILE / sum->inner_block * TILES_PER_CHUNK;
+  sum->task = (BklCpuTask){
+    .run = sum_run,
+    .threads = bkl_cpu_threads_for_elements (cpu, bkl_loop_count (&all)),
+    .scratch_size = bkl_divide_up (sum->terms, sum->chunk) * sum->outer * sum->inner * sizeof (double),
+  };
+  return &sum->task;
+}

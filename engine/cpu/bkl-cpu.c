@@ -1,0 +1,235 @@
+#include "engine/cpu/bkl-cpu.h"
+
+#include <omp.h>
+#include <oneapi/dnnl/dnnl_debug.h>
+#include <sys/mman.h>
+
+#include "engine/base/bkl-error.h"
+#include "engine/cpu/bkl-cpu-route.h"
+
+/* Below about ten microseconds of work, waking the team costs more than it saves. */
+#define LEAST_SHARED_ELEMENTS 32768
+#define LEAST_SHARED_PRODUCTS 500000
+
+#define HUGE_PAGE ((gsize) 2 << 20)
+
+/* It is all or one, because OpenMP ends threads when a team shrinks and starts new ones when it grows. */
+int
+bkl_cpu_threads_for_elements (const BklCpu *cpu, gint64 elements)
+{
+  return elements < LEAST_SHARED_ELEMENTS ? 1 : cpu->threads;
+}
+
+int
+bkl_cpu_threads_for_products (const BklCpu *cpu, double products)
+{
+  return products < LEAST_SHARED_PRODUCTS ? 1 : cpu->threads;
+}
+
+gboolean
+bkl_cpu_check (dnnl_status_t status, GError **error)
+{
+  if (status == dnnl_out_of_memory)
+    return BKL_FAIL (error, DEVICE, _("The computer has run out of memory."));
+  return status == dnnl_success
+         || BKL_FAIL (error, DEVICE, _("The library oneDNN cannot compute a layer. (%s)"), dnnl_status2str (status));
+}
+
+void
+bkl_cpu_task_free (BklCpuTask *task)
+{
+  if (task->clear != NULL)
+    task->clear (task);
+  g_free (task);
+}
+
+static void *
+allocate_bytes (gsize size, GError **error)
+{
+  gboolean huge = size >= HUGE_PAGE;
+  void *data;
+
+  if (posix_memalign (&data, huge ? HUGE_PAGE : BKL_CPU_ALIGNMENT, size) != 0)
+    {
+      g_autofree char *amount = g_format_size (size);
+
+      g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
+                   _("The computer has not enough memory for another %s."), amount);
+      return NULL;
+    }
+
+#ifdef MADV_HUGEPAGE
+  /* Huge pages save most page faults of the first pass and most TLB misses of the later ones. It is only a hint. */
+  if (huge)
+    madvise (data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+  return data;
+}
+
+static guint
+cpu_count (void)
+{
+  return 1;
+}
+
+static void
+cpu_close (gpointer context)
+{
+  BklCpu *cpu = context;
+
+  g_hash_table_unref (cpu->routes);
+  g_clear_pointer (&cpu->stream, dnnl_stream_destroy);
+  g_clear_pointer (&cpu->engine, dnnl_engine_destroy);
+  free (cpu->scratch);
+  g_free (cpu);
+}
+
+static gpointer
+cpu_open (guint index G_GNUC_UNUSED, guint threads, char **description, GError **error)
+{
+  BklCpu *cpu = g_new0 (BklCpu, 1);
+
+  cpu->threads = threads > 0 ? (int) MIN (threads, 1024) : omp_get_num_procs ();
+  cpu->routes = bkl_cpu_routes_new ();
+  if (!bkl_cpu_check (dnnl_engine_create (&cpu->engine, dnnl_cpu, 0), error)
+      || !bkl_cpu_check (dnnl_stream_create (&cpu->stream, cpu->engine, dnnl_stream_in_order), error))
+    {
+      cpu_close (cpu);
+      return NULL;
+    }
+  *description = g_strdup_printf (ngettext ("CPU, %d thread", "CPU, %d threads", cpu->threads), cpu->threads);
+  return cpu;
+}
+
+static float *
+cpu_allocate (gpointer context G_GNUC_UNUSED, gint64 length, GError **error)
+{
+  return allocate_bytes (length * sizeof (float), error);
+}
+
+static void
+cpu_release (gpointer context G_GNUC_UNUSED, float *data)
+{
+  free (data);
+}
+
+static gboolean
+cpu_write (gpointer context G_GNUC_UNUSED, float *data, const float *values, gint64 length,
+           GError **error G_GNUC_UNUSED)
+{
+  memcpy (data, values, length * sizeof (float));
+  return TRUE;
+}
+
+static gboolean
+cpu_read (gpointer context, const float *data, float *values, gint64 length, GError **error)
+{
+  return cpu_write (context, values, data, length, error);
+}
+
+static gint64
+cpu_packed_length (gpointer context, BklKernel kernel, const BklWindow *window, GError **error)
+{
+  const BklCpuRoute *route = bkl_cpu_route_find (context, window, kernel == BKL_KERNEL_PACK_TRANSPOSED, error);
+
+  return route != NULL ? route->packed_length : -1;
+}
+
+static BklCpuTask *
+task_new (BklCpu *cpu, const BklStep *step, GError **error)
+{
+  switch (step->kernel)
+    {
+    case BKL_KERNEL_MAP:
+      return bkl_cpu_map_new (cpu, step);
+    case BKL_KERNEL_SUM:
+      return bkl_cpu_sum_new (cpu, step);
+    case BKL_KERNEL_MATMUL:
+      return bkl_cpu_matmul_new (cpu, step, error);
+    case BKL_KERNEL_PACK:
+    case BKL_KERNEL_PACK_TRANSPOSED:
+      return bkl_cpu_pack_new (cpu, step, error);
+    case BKL_KERNEL_CONV:
+    case BKL_KERNEL_CONV_TRANSPOSED:
+      return bkl_cpu_conv_new (cpu, step, error);
+    case BKL_KERNEL_POOL_SUM:
+    case BKL_KERNEL_POOL_MAX:
+    case BKL_KERNEL_POOL_CHOICE:
+    case BKL_KERNEL_UNPOOL:
+      return bkl_cpu_pool_new (cpu, step);
+    }
+  g_assert_not_reached ();
+}
+
+static gboolean
+reserve_scratch (BklCpu *cpu, gsize size, GError **error)
+{
+  char *larger;
+
+  if (size <= cpu->scratch_size)
+    return TRUE;
+  larger = allocate_bytes (size, error);
+  if (larger == NULL)
+    return FALSE;
+  free (cpu->scratch);
+  cpu->scratch = larger;
+  cpu->scratch_size = size;
+  return TRUE;
+}
+
+static gpointer
+cpu_prepare (gpointer context, const BklStep *steps, guint n_steps, GError **error)
+{
+  g_autoptr (GPtrArray) tasks = g_ptr_array_new_full (n_steps, (GDestroyNotify) bkl_cpu_task_free);
+
+  for (guint i = 0; i < n_steps; i++)
+    {
+      BklCpuTask *task = task_new (context, &steps[i], error);
+
+      if (task == NULL)
+        return NULL;
+      g_ptr_array_add (tasks, task);
+      if (!reserve_scratch (context, task->scratch_size, error))
+        return NULL;
+    }
+  return g_steal_pointer (&tasks);
+}
+
+static gboolean
+cpu_run (gpointer context, gpointer segment, GError **error)
+{
+  const GPtrArray *tasks = segment;
+  dnnl_status_t status = dnnl_success;
+
+  for (guint i = 0; i < tasks->len && status == dnnl_success; i++)
+    {
+      const BklCpuTask *task = g_ptr_array_index (tasks, i);
+
+      omp_set_num_threads (task->threads);
+      status = task->run (task, context);
+    }
+  return bkl_cpu_check (status, error);
+}
+
+static void
+cpu_discard (gpointer context G_GNUC_UNUSED, gpointer segment)
+{
+  g_ptr_array_unref (segment);
+}
+
+const BklBackend bkl_cpu_backend = {
+  .version = BKL_BACKEND_VERSION,
+  .step_size = sizeof (BklStep),
+  .reads_host_memory = TRUE,
+  .count = cpu_count,
+  .open = cpu_open,
+  .close = cpu_close,
+  .allocate = cpu_allocate,
+  .release = cpu_release,
+  .write = cpu_write,
+  .read = cpu_read,
+  .packed_length = cpu_packed_length,
+  .prepare = cpu_prepare,
+  .run = cpu_run,
+  .discard = cpu_discard,
+};

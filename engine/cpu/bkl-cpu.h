@@ -1,0 +1,56 @@
+/* The CPU back end. Each step becomes a task that has worked out all that it can before its first run. */
+
+#pragma once
+
+#include <oneapi/dnnl/dnnl.h>
+
+#include "engine/backend/bkl-backend.h"
+
+/* Compiles a function for several generations of x86-64, of which the loader picks one. ThreadSanitizer is not yet
+ * running when it picks, and older compilers do not know these names. */
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+#define BKL_VECTORISED __attribute__ ((target_clones ("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define BKL_VECTORISED
+#endif
+
+#define BKL_CPU_ALIGNMENT 64
+
+typedef struct
+{
+  int threads;
+  dnnl_engine_t engine;
+  dnnl_stream_t stream;
+  GHashTable *routes; /* see bkl-cpu-route.h */
+
+  /* All tasks share this, one after the other. It grows, and so moves, when a segment is prepared. */
+  char *scratch;
+  gsize scratch_size;
+} BklCpu;
+
+/* The first member of each kernel's own struct, which g_free() frees. */
+typedef struct BklCpuTask BklCpuTask;
+struct BklCpuTask
+{
+  /* OpenMP's team has the size `threads` during this call. */
+  dnnl_status_t (*run) (const BklCpuTask *task, const BklCpu *cpu);
+  void (*clear) (BklCpuTask *task); /* may be NULL */
+  int threads;
+  gsize scratch_size;
+};
+
+/* How many threads are worth waking to pass over so many floats, or to do so many multiplications. */
+int bkl_cpu_threads_for_elements (const BklCpu *cpu, gint64 elements);
+int bkl_cpu_threads_for_products (const BklCpu *cpu, double products);
+
+/* TRUE for success. Otherwise it words the error. */
+gboolean bkl_cpu_check (dnnl_status_t status, GError **error);
+
+void bkl_cpu_task_free (BklCpuTask *task);
+
+BklCpuTask *bkl_cpu_map_new (const BklCpu *cpu, const BklStep *step);
+BklCpuTask *bkl_cpu_sum_new (const BklCpu *cpu, const BklStep *step);
+BklCpuTask *bkl_cpu_pool_new (const BklCpu *cpu, const BklStep *step);
+BklCpuTask *bkl_cpu_matmul_new (const BklCpu *cpu, const BklStep *step, GError **error);
+BklCpuTask *bkl_cpu_pack_new (BklCpu *cpu, const BklStep *step, GError **error);
+BklCpuTask *bkl_cpu_conv_new (BklCpu *cpu, const BklStep *step, GError **error);
