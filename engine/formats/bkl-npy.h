@@ -4,7 +4,8 @@
 
 #include "engine/base/bkl-array.h"
 
-/* A new float32 array in C order. The error names the file. */
+/* A new float32 array in C order, from floats of any width and order. All values must be finite. The error names the
+ * file. */
 BklArray *bkl_npy_read (const char *path, GError **error);
 
 /* The whole file for a float32 array: version 1.0, C order. */

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* The longest side that --size takes. */
+#define BKL_MAX_SIDE 8192
+
 typedef enum
 {
   BKL_FIT_STRETCH,
@@ -99,6 +102,13 @@ gboolean bkl_settings_preprocess_equal (const BklSettings *a, const BklSettings 
  * or "false"), levels, mean, std, range, bgr (likewise), head or labels (a file's path). Malformed text is
  * BKL_ERROR_USAGE. */
 gboolean bkl_settings_parse (BklSettings *settings, const char *name, const char *text, GError **error);
+
+/* The same for a value from `source`, which is not looked at if the setting has as good a source already. */
+gboolean bkl_settings_offer (BklSettings *settings, BklSource source, const char *name, const char *text,
+                             GError **error);
+
+/* Takes `labels`, and keeps them unless the present ones have as good a source. */
+void bkl_settings_offer_labels (BklSettings *settings, BklSource source, GStrv labels);
 
 /* Takes from the model's sidecar, its metadata (may be NULL) and the configs beside it whatever has no better source.
  */

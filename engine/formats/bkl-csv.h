@@ -1,0 +1,8 @@
+/* Comma-separated values, with any delimiter. */
+
+#pragma once
+
+#include <glib.h>
+
+/* The rows that hold anything, each a GStrv of trimmed cells without the empty ones at its end. Lines end in "\n". */
+GPtrArray *bkl_csv_parse (const char *text, char delimiter);
