@@ -1,0 +1,7 @@
+# The programs look for these files in the build folder's data/, or in share/backlit, under the same names.
+fs = import('fs')
+data_targets = []
+data_install_dir = get_option('datadir') / 'backlit'
+
+subdir('labels')
+subdir('photos')
