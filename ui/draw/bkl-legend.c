@@ -1,0 +1,100 @@
+#include "ui/draw/bkl-legend.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/draw/bkl-wording.h"
+
+#define WIDEST_BAR 420.0
+#define BAR_HEIGHT 10.0
+#define LINE_HEIGHT 17.0
+#define TEXT_SIZE 12.0
+
+typedef struct
+{
+  const BklColourMap *colours;
+  gboolean is_overlay;
+  BklMethod method;
+  const char *low, *high; /* the numbers at the ends */
+  const char *note;
+} Legend;
+
+static void
+paint_bar (cairo_t *cr, const BklRect *bar, const Legend *legend, const BklPalette *palette)
+{
+  enum
+  {
+    N_STEPS = 255
+  };
+  g_autoptr (cairo_surface_t) steps = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, N_STEPS, 1);
+  guint32 *pixels = (guint32 *) cairo_image_surface_get_data (steps);
+
+  for (guint i = 0; pixels != NULL && i < N_STEPS; i++)
+    {
+      double strength = 2.0 * i / (N_STEPS - 1) - 1;
+
+      pixels[i] = legend->is_overlay ? bkl_colour_map_lookup_tint (legend->colours, strength)
+                                     : 0xff000000U | bkl_colour_map_lookup (legend->colours, strength);
+    }
+  cairo_surface_mark_dirty (steps);
+
+  cairo_save (cr);
+  bkl_paint_trace_rounded (cr, bar, 3);
+  cairo_clip (cr);
+  bkl_paint_fill (cr, bar, BKL_OVERLAY_GREY);
+  bkl_paint_image (cr, steps, bar);
+  bkl_paint_trace_rounded (cr, bar, 3);
+  bkl_paint_set_colour (cr, palette->border);
+  cairo_set_line_width (cr, 1);
+  cairo_stroke (cr);
+  cairo_restore (cr);
+}
+
+static void
+paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklPalette *palette)
+{
+  gboolean is_gradient = legend->method == BKL_METHOD_GRADIENT;
+  double width = MIN (area->width, WIDEST_BAR);
+  BklRect bar = { area->x + (area->width - width) / 2, area->y, width, BAR_HEIGHT };
+  BklRect line = { bar.x, bar.y + BAR_HEIGHT + 2, width, LINE_HEIGHT };
+  BklTextStyle style = { .size = TEXT_SIZE, .colour = palette->text };
+
+  /* Translators: these four label the ends of a legend, with a number. The gradient lowers or raises a class’s score.
+   */
+  g_autofree char *low = g_strdup_printf (is_gradient ? _("%s lowers") : _("%s against"), legend->low);
+  g_autofree char *high = g_strdup_printf (is_gradient ? _("raises %s") : _("for %s"), legend->high);
+
+  paint_bar (cr, &bar, legend, palette);
+  bkl_paint_text (cr, low, &line, &style);
+  style.align = BKL_TEXT_END;
+  bkl_paint_text (cr, high, &line, &style);
+  style.align = BKL_TEXT_CENTRE;
+  bkl_paint_text (cr, "0", &line, &style);
+
+  style.colour = palette->dim_text;
+  style.size = TEXT_SIZE - 1;
+  bkl_paint_text (cr, legend->note, &(BklRect){ area->x, line.y + LINE_HEIGHT, area->width, LINE_HEIGHT }, &style);
+}
+
+void
+bkl_legend_paint (cairo_t *cr, const BklRect *area, const BklHeatmap *heatmap, BklMethod method,
+                  const BklPalette *palette)
+{
+  g_autofree char *low = bkl_word_signed (-heatmap->range.limit);
+  g_autofree char *high = bkl_word_signed (heatmap->range.limit);
+  g_autofree char *note = bkl_word_range (&heatmap->range, method);
+
+  if (heatmap->range.state == BKL_RANGE_DRAWABLE)
+    paint_legend (cr, area, &(Legend){ heatmap->colours, heatmap->picture != NULL, method, low, high, note }, palette);
+}
+
+void
+bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, BklMethod method, const BklPalette *palette)
+{
+  g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
+  g_autofree char *note = g_strdup_printf (
+      /* Translators: “Relevance” or “Gradient”, then a percentage. */
+      _("%s at each layer’s output. A card’s ± number gives its own ends; a map’s top %s%% is clipped."),
+         method == BKL_METHOD_GRADIENT ? _("Gradient") : _("Relevance"), share);
+
+  paint_legend (cr, area, &(Legend){ palette->colours, FALSE, method, "−", "+", note }, palette);
+}

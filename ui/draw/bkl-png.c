@@ -1,0 +1,191 @@
+#include "ui/draw/bkl-png.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <math.h>
+#include <png.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "engine/base/bkl-error.h"
+
+#define TILE_WIDTH 8192U
+#define STRIP_PIXELS (1U << 22)
+#define TALLEST_STRIP 1024U
+
+/* What libpng agrees to read, and about what a viewer can still hold in memory. */
+#define LONGEST_SIDE 1e6
+#define MOST_PIXELS 1e9
+
+typedef struct
+{
+  guint width, height, strip_height;
+  BklPaintFunc paint;
+  gpointer data;
+  guint8 *strip; /* RGB */
+  int descriptor;
+  char *failure;
+} Writer;
+
+static gboolean
+fail (Writer *writer, const char *reason)
+{
+  if (writer->failure == NULL)
+    writer->failure = g_strdup (reason);
+  return FALSE;
+}
+
+static void
+on_png_error (png_structp png, png_const_charp message)
+{
+  fail (png_get_error_ptr (png), message);
+  png_longjmp (png, 1);
+}
+
+static void
+on_png_write (png_structp png, png_bytep bytes, size_t length)
+{
+  const Writer *writer = png_get_io_ptr (png);
+
+  while (length > 0)
+    {
+      gssize written = write (writer->descriptor, bytes, length);
+
+      if (written < 0 && errno != EINTR)
+        png_error (png, g_strerror (errno));
+      bytes += MAX (written, 0);
+      length -= (gsize) MAX (written, 0);
+    }
+}
+
+/* Nothing is buffered on the way to the descriptor. Without this, libpng would take the writer for a FILE. */
+static void
+on_png_flush (png_structp png G_GNUC_UNUSED)
+{
+}
+
+static gboolean
+paint_tile (Writer *writer, guint left, guint top, guint width, guint height)
+{
+  g_autoptr (cairo_surface_t) tile = cairo_image_surface_create (CAIRO_FORMAT_RGB24, (int) width, (int) height);
+  g_autoptr (cairo_t) cr = cairo_create (tile);
+  const guint32 *pixel;
+
+  cairo_translate (cr, -(double) left, -(double) top);
+  writer->paint (cr, writer->data);
+  if (cairo_status (cr) != CAIRO_STATUS_SUCCESS)
+    return fail (writer, cairo_status_to_string (cairo_status (cr)));
+
+  cairo_surface_flush (tile);
+  pixel = (const guint32 *) cairo_image_surface_get_data (tile);
+  for (gsize y = 0; y < height; y++)
+    for (gsize x = left; x < left + width; x++, pixel++)
+      {
+        guint8 *rgb = writer->strip + 3 * (y * writer->width + x);
+
+        rgb[0] = (guint8) (*pixel >> 16);
+        rgb[1] = (guint8) (*pixel >> 8);
+        rgb[2] = (guint8) *pixel;
+      }
+  return TRUE;
+}
+
+/* libpng jumps out of this on an error, so it holds nothing that needs freeing. */
+static gboolean
+write_strips (Writer *writer, png_structp png, png_infop info)
+{
+  png_set_write_fn (png, writer, on_png_write, on_png_flush);
+  png_set_IHDR (png, info, writer->width, writer->height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+
+  /* Flat areas and enlarged pixels repeat the row above. Trying the other filters only takes time. */
+  png_set_filter (png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+  png_write_info (png, info);
+
+  for (guint top = 0; top < writer->height; top += writer->strip_height)
+    {
+      guint height = MIN (writer->strip_height, writer->height - top);
+
+      for (guint left = 0; left < writer->width; left += TILE_WIDTH)
+        if (!paint_tile (writer, left, top, MIN (TILE_WIDTH, writer->width - left), height))
+          return FALSE;
+      for (gsize y = 0; y < height; y++)
+        png_write_row (png, writer->strip + 3 * y * writer->width);
+    }
+  png_write_end (png, info);
+  return TRUE;
+}
+
+static gboolean
+catch_png_errors (Writer *writer, png_structp png, png_infop info)
+{
+  if (setjmp (png_jmpbuf (png)) != 0)
+    return FALSE;
+  return write_strips (writer, png, info);
+}
+
+static gboolean
+encode (Writer *writer)
+{
+  png_structp png = png_create_write_struct (PNG_LIBPNG_VER_STRING, writer, on_png_error, NULL);
+  png_infop info = png_create_info_struct (png);
+  gboolean encoded;
+
+  writer->strip_height = MIN (STRIP_PIXELS / writer->width, TALLEST_STRIP);
+  writer->strip = g_malloc_n ((gsize) writer->width * writer->strip_height, 3);
+  encoded = info != NULL ? catch_png_errors (writer, png, info) : fail (writer, g_strerror (ENOMEM));
+  png_destroy_write_struct (&png, &info);
+  g_clear_pointer (&writer->strip, g_free);
+  return encoded;
+}
+
+/* Writes beside the file and then takes its place. A link is followed and an existing file's permissions are kept. */
+static gboolean
+replace_file (Writer *writer, const char *path)
+{
+  g_autofree char *resolved = realpath (path, NULL);
+  const char *target = resolved != NULL ? resolved : path;
+  g_autofree char *folder = g_path_get_dirname (target);
+  g_autofree char *draft = g_build_filename (folder, ".backlit-XXXXXX", NULL);
+  GStatBuf old;
+  gboolean exists = g_stat (target, &old) == 0, written;
+
+  if (exists && !S_ISREG (old.st_mode))
+    return fail (writer, _("It is not a regular file"));
+  writer->descriptor = g_mkstemp_full (draft, O_WRONLY | O_CLOEXEC, exists ? (int) (old.st_mode & 0777) : 0666);
+  if (writer->descriptor < 0)
+    return fail (writer, g_strerror (errno));
+
+  written = encode (writer) && (g_fsync (writer->descriptor) == 0 || fail (writer, g_strerror (errno)));
+  if (close (writer->descriptor) != 0 || (written && g_rename (draft, target) != 0))
+    written = fail (writer, g_strerror (errno));
+  if (!written)
+    g_unlink (draft);
+  return written;
+}
+
+gboolean
+bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  Writer writer = { .paint = paint, .data = data };
+
+  g_return_val_if_fail (width > 0 && height > 0, FALSE);
+
+  if (width > LONGEST_SIDE || height > LONGEST_SIDE || width * height > MOST_PIXELS)
+    return BKL_FAIL (error, OUTPUT,
+                     _("“%s” would be %.0f × %.0f pixels, too large to open. Choose a smaller scale."), name, width,
+                        height);
+
+  writer.width = (guint) ceil (width);
+  writer.height = (guint) ceil (height);
+  if (replace_file (&writer, path))
+    return TRUE;
+
+  /* Translators: a file name, then the system's reason. */
+  g_set_error (error, BKL_ERROR, BKL_ERROR_OUTPUT,
+               _("Cannot write “%s”. Choose another place for it. (%s)"), name, writer.failure);
+  g_free (writer.failure);
+  return FALSE;
+}

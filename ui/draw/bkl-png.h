@@ -1,0 +1,13 @@
+/* Writes a drawing as a PNG, a strip at a time, so that neither memory nor cairo's 32,767 pixels limit its size. */
+
+#pragma once
+
+#include "ui/draw/bkl-paint.h"
+
+/* Paints all of the image, or at least what lies within the clip. It is called once for each tile. */
+typedef void (*BklPaintFunc) (cairo_t *cr, gpointer data);
+
+/* The size is rounded up to whole pixels. The file appears whole or not at all, and a failure (BKL_ERROR_OUTPUT) leaves
+ * an existing one as it was. */
+gboolean bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
+                        GError **error);

@@ -1,0 +1,25 @@
+/* Which values the two ends of a colour map stand for. Zero is always the middle. */
+
+#pragma once
+
+#include "engine/explain/bkl-account.h"
+
+/* The share of a map's non-zero values that may lie beyond the ends, so that a few hot pixels do not wash it out. */
+#define BKL_RANGE_CLIPPED_SHARE 0.005
+
+typedef enum
+{
+  BKL_RANGE_DRAWABLE,
+  BKL_RANGE_ALL_ZERO,
+  BKL_RANGE_NOT_FINITE,
+} BklRangeState;
+
+typedef struct
+{
+  BklRangeState state;
+  double limit; /* the ends are −limit and +limit */
+  double peak;  /* the largest magnitude; above `limit` if values are clipped */
+} BklRange;
+
+/* A vector is never clipped: its few tall bars are what there is to see. */
+BklRange bkl_range_measure (const BklMap *map);

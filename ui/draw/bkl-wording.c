@@ -1,0 +1,105 @@
+#include "ui/draw/bkl-wording.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "engine/explain/bkl-presets.h"
+
+char *
+bkl_word_number (double value)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  double magnitude = fabs (value);
+  GString *text;
+
+  if (!isfinite (value))
+    return g_strdup (_("not finite"));
+
+  g_ascii_formatd (digits, sizeof digits, magnitude >= 100 && magnitude < 1e5 ? "%.0f" : "%.3g", magnitude);
+  text = g_string_new (value < 0 ? "−" : "");
+  g_string_append (text, digits);
+  g_string_replace (text, "e-0", "e-", 1);
+  g_string_replace (text, "e+0", "e+", 1);
+  g_string_replace (text, "e-", "e−", 1);
+  g_string_replace (text, "e+", "e", 1);
+  return g_string_free (text, FALSE);
+}
+
+char *
+bkl_word_signed (double value)
+{
+  g_autofree char *number = bkl_word_number (value);
+
+  return g_strconcat (value > 0 && isfinite (value) ? "+" : "", number, NULL);
+}
+
+char *
+bkl_word_rule (const BklRule *rule)
+{
+  GString *text = g_string_new (_(bkl_rule_get_info (rule->kind)->title));
+
+  for (guint i = 0; i < rule->n_parameters; i++)
+    {
+      g_autofree char *number = bkl_word_number (rule->parameters[i]);
+
+      g_string_append_printf (text, "%s%s", i > 0 ? ", " : " ", number);
+    }
+  return g_string_free (text, FALSE);
+}
+
+char *
+bkl_word_shape (const BklLayer *layer)
+{
+  BklShape shape = { 0 };
+
+  if (!layer->has_shape)
+    return g_strdup (_("shape unknown"));
+  for (guint i = layer->shape.rank > 1 && layer->shape.dims[0] == 1 ? 1 : 0; i < layer->shape.rank; i++)
+    shape.dims[shape.rank++] = layer->shape.dims[i];
+  return bkl_shape_to_string (&shape);
+}
+
+char *
+bkl_word_target (const BklExplanation *explanation)
+{
+  const BklQuestion *question = explanation->question;
+  g_autofree char *target = bkl_model_dup_label (question->model, explanation->target);
+  g_autofree char *rival = NULL;
+
+  if (question->against == BKL_NO_CLASS)
+    return g_steal_pointer (&target);
+  rival = bkl_model_dup_label (question->model, (guint) question->against);
+  /* Translators: the class that is explained, then its rival. */
+  return g_strdup_printf (_("%s against %s"), target, rival);
+}
+
+char *
+bkl_word_method (const BklQuestion *question)
+{
+  const BklPreset *preset;
+  const char *title;
+
+  if (question->method == BKL_METHOD_GRADIENT)
+    return g_strdup (_("Gradient"));
+
+  preset = bkl_presets_find (question->preset, NULL);
+  title = preset != NULL ? _(preset->title) : question->preset;
+  if (question->rules->len == 0 && !question->ignore_bias)
+    return g_strdup (title);
+  /* Translators: the title of a preset. */
+  return g_strdup_printf (_("%s, with changes"), title);
+}
+
+char *
+bkl_word_range (const BklRange *range, BklMethod method)
+{
+  const char *quantity = method == BKL_METHOD_GRADIENT ? _("Gradient") : _("Relevance");
+  g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
+  g_autofree char *peak = bkl_word_number (range->peak);
+
+  if (range->peak <= range->limit)
+    /* Translators: “Relevance” or “Gradient”. */
+    return g_strdup_printf (_("%s; nothing is clipped"), quantity);
+  /* Translators: “Relevance” or “Gradient”, a percentage, and the largest magnitude. */
+  return g_strdup_printf (_("%s; top %s%% clipped, peak %s"), quantity, share, peak);
+}

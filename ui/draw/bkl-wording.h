@@ -1,0 +1,27 @@
+/* The short texts that drawings and the window share. The caller frees each. */
+
+#pragma once
+
+#include "engine/bkl-explanation.h"
+#include "ui/draw/bkl-range.h"
+
+/* Three significant digits, with a true minus sign: "−0.0123". */
+char *bkl_word_number (double value);
+
+/* The same, with a plus sign before a positive number. */
+char *bkl_word_signed (double value);
+
+/* "Gamma 0.25" */
+char *bkl_word_rule (const BklRule *rule);
+
+/* The layer's shape without a leading 1, which is the file's batch: "256 × 14 × 14". */
+char *bkl_word_shape (const BklLayer *layer);
+
+/* "tabby", or "tabby against lynx". */
+char *bkl_word_target (const BklExplanation *explanation);
+
+/* The preset's title and whether rules were changed, or the name of another method. */
+char *bkl_word_method (const BklQuestion *question);
+
+/* What a map's colours measure, and what was clipped. */
+char *bkl_word_range (const BklRange *range, BklMethod method);
