@@ -70,6 +70,19 @@ bkl_window_taps (const BklWindow *window)
   return window->size[0] * window->size[1];
 }
 
+/* The number of elements in one map of X, and of Y. */
+static inline gint64
+bkl_window_x_length (const BklWindow *window)
+{
+  return window->in[0] * window->in[1] * window->in_channels;
+}
+
+static inline gint64
+bkl_window_y_length (const BklWindow *window)
+{
+  return window->out[0] * window->out[1] * window->out_channels;
+}
+
 /* The number of a convolution's weights. */
 static inline gint64
 bkl_window_weights (const BklWindow *window)

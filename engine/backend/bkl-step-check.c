@@ -208,8 +208,7 @@ static gboolean
 check_window_operands (const BklStep *step, BklDevice *device, GError **error)
 {
   const BklWindow *w = &step->window;
-  gint64 x = w->maps * w->in[0] * w->in[1] * w->in_channels;
-  gint64 y = w->maps * w->out[0] * w->out[1] * w->out_channels;
+  gint64 x = w->maps * bkl_window_x_length (w), y = w->maps * bkl_window_y_length (w);
 
   switch (step->kernel)
     {

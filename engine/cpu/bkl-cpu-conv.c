@@ -99,7 +99,7 @@ bkl_cpu_conv_new (BklCpu *cpu, const BklStep *step, GError **error)
       const BklWindow *seen = &route->window;
 
       conv->task.run = conv_run_through_columns;
-      conv->task.scratch_size += seen->maps * seen->out[0] * seen->out[1] * seen->out_channels * sizeof (float);
+      conv->task.scratch_size += seen->maps * bkl_window_y_length (seen) * sizeof (float);
     }
   return &conv->task;
 }

@@ -90,7 +90,7 @@ pool_row (const Pool *pool, gint64 row)
 {
   const BklWindow *w = &pool->window;
   gint64 channels = w->in_channels;
-  const float *map = pool->in + row / w->out[0] * w->in[0] * w->in[1] * channels;
+  const float *map = pool->in + row / w->out[0] * bkl_window_x_length (w);
   Taps rows = find_taps (w, 0, row % w->out[0]);
 
   for (gint64 column = 0; column < w->out[1]; column++)

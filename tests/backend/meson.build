@@ -3,7 +3,8 @@ trial_lib = static_library('trial', 'plain-loops.c', 'random-trials.c', 'trial.c
 foreach name : ['kernels']
   program = executable('test-' + name, f'test-@name@.c', link_with: trial_lib, dependencies: engine_dep)
   test('backend-' + name, program,
-    args: ['--seed=R02S00000001000000020000000300000004', '-r', '/cpu'],
+    args: ['--seed=R02S00000001000000020000000300000004'],
+    depends: gpu_modules,
     protocol: 'tap',
     suite: 'engine',
     timeout: 300,

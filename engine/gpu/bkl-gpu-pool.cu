@@ -1,0 +1,65 @@
+#include "engine/gpu/bkl-gpu-window.cuh"
+
+static __global__ void
+pool_kernel (unsigned count, const BklGpuWindow w, BklKernel kernel, const float *__restrict__ x, float *__restrict__ y)
+{
+  unsigned element = bkl_thread_index (), rest = element;
+
+  if (element >= count)
+    return;
+
+  int channel = bkl_split (rest, w.in_channels), choice = -1;
+  float sum = 0, largest = -INFINITY;
+
+  bkl_window_visit<false> (w, bkl_pixel (rest, w.out), [&] (int tap, gint64 pixel) {
+    float value = x[pixel * w.in_channels.value + channel];
+
+    sum += value;
+    if (choice < 0 || bkl_pool_prefers (value, largest))
+      {
+        largest = value;
+        choice = tap;
+      }
+  });
+  if (kernel == BKL_KERNEL_POOL_SUM)
+    y[element] = sum;
+  else
+    y[element] = kernel == BKL_KERNEL_POOL_MAX ? largest : (float) choice;
+}
+
+/* `choices` may be NULL. */
+static __global__ void
+unpool_kernel (unsigned count, const BklGpuWindow w, const float *__restrict__ y, const float *__restrict__ choices,
+               float *__restrict__ x)
+{
+  unsigned element = bkl_thread_index (), rest = element;
+
+  if (element >= count)
+    return;
+
+  int channel = bkl_split (rest, w.in_channels);
+  float sum = 0;
+
+  bkl_window_visit<true> (w, bkl_pixel (rest, w.in), [&] (int tap, gint64 pixel) {
+    gint64 place = pixel * w.in_channels.value + channel;
+
+    if (choices == nullptr || choices[place] == (float) tap)
+      sum += y[place];
+  });
+  x[element] = sum;
+}
+
+gboolean
+bkl_gpu_pool (BklGpu *gpu, const BklStep *step, GError **error)
+{
+  const BklWindow *w = &step->window;
+  const float *in = bkl_view_data (&step->in[0]),
+              *choices = step->n_inputs > 1 ? bkl_view_data (&step->in[1]) : nullptr;
+  float *out = bkl_view_data (&step->out);
+
+  if (step->kernel == BKL_KERNEL_UNPOOL)
+    return BKL_LAUNCH_EACH (unpool_kernel, gpu, error, w->maps * bkl_window_x_length (w), bkl_gpu_window (w), in,
+                            choices, out);
+  return BKL_LAUNCH_EACH (pool_kernel, gpu, error, w->maps * bkl_window_y_length (w), bkl_gpu_window (w), step->kernel,
+                          in, out);
+}
