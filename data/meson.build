@@ -5,3 +5,4 @@ data_install_dir = get_option('datadir') / 'backlit'
 
 subdir('labels')
 subdir('photos')
+subdir('sample')
