@@ -11,10 +11,11 @@
 
 struct BklDecoder
 {
-  GBytes *file;      /* libvips reads it for as long as the image lives */
-  VipsImage *image;  /* upright, as floats */
-  VipsRegion *strip; /* the rows around the next one */
-  guint colours;     /* bands before the alpha band: 1, 3, or 4 for CMYK */
+  GBytes *file;
+  VipsSource *source; /* over `file`, since libvips would take the end of a name such as "cat[1]" for options */
+  VipsImage *image;   /* upright, as floats */
+  VipsRegion *strip;  /* the rows around the next one */
+  guint colours;      /* bands before the alpha band: 1, 3, or 4 for CMYK */
   guint next_row;
 };
 
@@ -30,7 +31,7 @@ demote_to_debug (const char *domain, GLogLevelFlags level G_GNUC_UNUSED, const c
 static gpointer
 start_vips (gpointer data G_GNUC_UNUSED)
 {
-  g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING, demote_to_debug, NULL);
+  g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING | G_LOG_FLAG_FATAL, demote_to_debug, NULL);
   if (VIPS_INIT ("backlit") != 0)
     return GINT_TO_POINTER (FALSE);
   vips_cache_set_max (0);
@@ -56,12 +57,27 @@ fail_damaged (const BklPicture *picture, GError **error)
                       reason);
 }
 
-/* From memory, since libvips would take the end of a name such as "cat[1]" for options. */
-static VipsImage *
-load (GBytes *file, VipsAccess access)
+static gboolean
+load (BklDecoder *decoder, VipsAccess access)
 {
-  return vips_image_new_from_buffer (g_bytes_get_data (file, NULL), g_bytes_get_size (file), "", "access", access,
-                                     "fail_on", VIPS_FAIL_ON_ERROR, NULL);
+  g_clear_object (&decoder->image);
+  decoder->image =
+      vips_image_new_from_source (decoder->source, "", "access", access, "fail_on", VIPS_FAIL_ON_ERROR, NULL);
+  return decoder->image != NULL;
+}
+
+/* Some loaders take only a source, and others only a buffer. */
+static gboolean
+has_loader (BklDecoder *decoder)
+{
+  gsize size;
+  const void *data = g_bytes_get_data (decoder->file, &size);
+  gboolean found;
+
+  decoder->source = vips_source_new_from_memory (data, size);
+  found = vips_foreign_find_load_source (decoder->source) != NULL || vips_foreign_find_load_buffer (data, size) != NULL;
+  vips_error_clear ();
+  return found;
 }
 
 /* Puts `*next`, which an operation with this status has made, in the place of the decoder's image. */
@@ -84,9 +100,7 @@ turn_upright (BklDecoder *decoder)
     return TRUE;
 
   /* For random access libvips decodes the whole picture, into a temporary file if it is large. */
-  g_object_unref (decoder->image);
-  decoder->image = load (decoder->file, VIPS_ACCESS_RANDOM);
-  return decoder->image != NULL && advance (decoder, vips_autorot (decoder->image, &next, NULL), &next);
+  return load (decoder, VIPS_ACCESS_RANDOM) && advance (decoder, vips_autorot (decoder->image, &next, NULL), &next);
 }
 
 static gboolean
@@ -142,15 +156,10 @@ start_decoding (BklPicture *picture, GError **error)
   if (!g_once (&vips_started, start_vips, NULL))
     return BKL_FAIL (error, INPUT,
                      _("“%s” cannot be read, because libvips does not start. Install libvips again."), picture->name);
-  if (vips_foreign_find_load_buffer (g_bytes_get_data (decoder->file, NULL), g_bytes_get_size (decoder->file)) == NULL)
-    {
-      vips_error_clear ();
-      return BKL_FAIL (error, INPUT,
-                       _("“%s” is not a picture that Backlit can read. Save it as PNG, JPEG or TIFF."), picture->name);
-    }
-
-  decoder->image = load (decoder->file, VIPS_ACCESS_SEQUENTIAL);
-  if (decoder->image == NULL)
+  if (!has_loader (decoder))
+    return BKL_FAIL (error, INPUT,
+                     _("“%s” is not a picture that Backlit can read. Save it as PNG, JPEG or TIFF."), picture->name);
+  if (!load (decoder, VIPS_ACCESS_SEQUENTIAL))
     return fail_damaged (picture, error);
   if (!check_header (picture, error))
     return FALSE;
@@ -253,6 +262,7 @@ bkl_picture_free (BklPicture *picture)
 {
   g_clear_object (&picture->decoder->strip);
   g_clear_object (&picture->decoder->image);
+  g_clear_object (&picture->decoder->source);
   g_clear_pointer (&picture->decoder->file, g_bytes_unref);
   g_free (picture->decoder);
   g_free (picture->name);

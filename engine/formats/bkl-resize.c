@@ -1,5 +1,5 @@
-/* Both libraries filter across and then down. Each row is filtered across as it comes, and added to the few rows of
- * the result that it reaches, so only the result is held. */
+/* OpenCV, and Pillow up to version 12, filter across and then down. Each row is filtered across as it comes, and added
+ * to the few rows of the result that it reaches, so only the result is held. */
 
 #include "engine/formats/bkl-resize.h"
 

@@ -224,7 +224,8 @@ set_option (BklSettings *settings, const Option *option, const char *text, BklSo
             GError **error)
 {
   g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *plain = g_strstrip (g_ascii_strdown (valid, -1));
+  /* Brackets come along when a list is copied from Python. */
+  g_autofree char *plain = g_strstrip (g_strdelimit (g_ascii_strdown (valid, -1), "[]()", ' '));
   BklSettings changed = *settings;
 
   if (!option->parse (&changed, plain))
