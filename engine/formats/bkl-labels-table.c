@@ -106,7 +106,7 @@ find_first_row (Table *table)
       if (starts_keyed_rows (table, row))
         return TRUE;
       table->first_row = row + 1;
-      if (is_header (table, row) && count_cells (table, row + 1) > 1)
+      if (is_header (table, row) && (count_cells (table, row + 1) > 1 || is_key (get_cell (table, row + 1, 0))))
         return TRUE;
     }
   table->first_row = 0;

@@ -17,7 +17,8 @@ replace_all (const char *text, const char *pattern, const char *replacement)
   return g_regex_replace_literal (regex, text, -1, 0, replacement, 0, NULL);
 }
 
-/* One kind of line end, no comments, and none of the delimiters that a spreadsheet leaves after the last cell. */
+/* One kind of line end, no comments or code fences, and none of the delimiters that a spreadsheet leaves after the last
+ * cell. */
 static char *
 tidy_lines (const char *text)
 {
@@ -30,7 +31,7 @@ tidy_lines (const char *text)
 
       while (length > 1 && strchr (",;\t ", (*line)[length - 1]) != NULL)
         length--;
-      if (length > 0 && !g_str_has_prefix (*line, "# "))
+      if (length > 0 && !g_str_has_prefix (*line, "# ") && !g_str_has_prefix (*line, "```"))
         g_string_append_c (g_string_append_len (tidy, *line, (gssize) length), '\n');
     }
   return g_string_free (tidy, FALSE);

@@ -172,6 +172,16 @@ start_decoding (BklPicture *picture, GError **error)
   return decoder->strip != NULL || fail_damaged (picture, error);
 }
 
+/* For JPEG 2000, libvips counts the levels of resolution as pages. */
+static guint
+count_pages (VipsImage *image)
+{
+  const char *loader = "";
+
+  vips_image_get_string (image, VIPS_META_LOADER, &loader);
+  return g_str_has_prefix (loader, "jp2k") ? 1 : vips_image_get_n_pages (image);
+}
+
 BklPicture *
 bkl_picture_open (const char *path, gboolean as_grey, GError **error)
 {
@@ -185,7 +195,7 @@ bkl_picture_open (const char *path, gboolean as_grey, GError **error)
   picture->width = vips_image_get_width (decoder->image);
   picture->height = vips_image_get_height (decoder->image);
   picture->channels = as_grey || decoder->colours == 1 ? 1 : 3;
-  picture->n_pages = vips_image_get_n_pages (decoder->image);
+  picture->n_pages = count_pages (decoder->image);
   picture->lowest = FLT_MAX;
   picture->highest = -FLT_MAX;
   return g_steal_pointer (&picture);
@@ -228,6 +238,22 @@ convert_pixel (BklPicture *picture, const float *stored, gboolean has_alpha, flo
     *pixel = as_stored (picture, (19595.0 * rgb[0] + 38470.0 * rgb[1] + 7471.0 * rgb[2]) / 65536);
 }
 
+/* Most pictures need no conversion. */
+static void
+copy_row (BklPicture *picture, const float *stored, gsize length, float *row)
+{
+  float lowest = picture->lowest, highest = picture->highest;
+
+  for (gsize i = 0; i < length; i++)
+    {
+      lowest = MIN (lowest, stored[i]);
+      highest = MAX (highest, stored[i]);
+    }
+  picture->lowest = lowest;
+  picture->highest = highest;
+  memcpy (row, stored, length * sizeof *row);
+}
+
 static gboolean
 all_finite (const float *values, gsize count)
 {
@@ -252,8 +278,11 @@ bkl_picture_read_row (BklPicture *picture, float *row, GError **error)
   if (!picture->is_8_bit && !all_finite (stored, picture->width * bands))
     return BKL_FAIL (error, INPUT,
                      _("The picture “%s” holds values that are NaN or infinite. Replace them."), picture->name);
-  for (gsize x = 0; x < picture->width; x++)
-    convert_pixel (picture, stored + x * bands, bands > decoder->colours, row + x * picture->channels);
+  if (bands == picture->channels)
+    copy_row (picture, stored, picture->width * bands, row);
+  else
+    for (gsize x = 0; x < picture->width; x++)
+      convert_pixel (picture, stored + x * bands, bands > decoder->colours, row + x * picture->channels);
   return TRUE;
 }
 

@@ -110,6 +110,7 @@ warn_of_levels (const BklPicture *picture, const BklSettings *settings, double b
 {
   g_autofree char *used = bkl_numbers_to_string ((double[]){ picture->lowest, picture->highest }, 2);
   g_autofree char *levels = bkl_numbers_to_string ((double[]){ black, white }, 2);
+  double highest = picture->has_transparency ? white : MIN (picture->highest, white);
 
   if (picture->highest < picture->lowest)
     return;
@@ -119,7 +120,7 @@ warn_of_levels (const BklPicture *picture, const BklSettings *settings, double b
                      g_strdup_printf (_("The values of “%s” span %s and were clipped to the levels %s. Say which "
                                         "are black and white with --levels LOW,HIGH, or use --levels auto."),
                                          picture->name, used, levels));
-  else if (MIN (picture->highest, white) - MAX (picture->lowest, black) < (white - black) / 10)
+  else if (highest - MAX (picture->lowest, black) < (white - black) / 10)
     g_ptr_array_add (warnings,
                      /* Translators: a file name, then two ranges such as "0,255". */
                      g_strdup_printf (_("The values of “%s” span %s, under a tenth of the levels %s. Say which are "

@@ -98,17 +98,28 @@ nests_too_deeply (const char *text)
   return depth > MAX_JSON_DEPTH;
 }
 
+/* json-glib tells the line only in its message: "<data>:LINE:COLUMN: …". */
+static guint
+line_of (const GError *cause)
+{
+  const char *colon = cause != NULL ? strchr (cause->message, ':') : NULL;
+
+  return colon != NULL ? MAX (g_ascii_strtoull (colon + 1, NULL, 10), 1) : 1;
+}
+
 JsonNode *
 bkl_json_parse (const char *text, const char *origin, GError **error)
 {
   g_autoptr (JsonParser) parser = json_parser_new ();
+  g_autoptr (GError) cause = NULL;
 
   if (nests_too_deeply (text))
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
                  _("“%s” nests more than %d levels deep. Check that it is the right file."), origin, MAX_JSON_DEPTH);
-  else if (!json_parser_load_from_data (parser, text, -1, NULL) || json_parser_get_root (parser) == NULL)
+  else if (!json_parser_load_from_data (parser, text, -1, &cause) || json_parser_get_root (parser) == NULL)
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                 _("“%s” is not valid JSON. Check its quotes, commas and brackets."), origin);
+                 _("“%s” is not valid JSON at line %u. Check its quotes, commas and brackets."), origin,
+                    line_of (cause));
   else
     return json_node_copy (json_parser_get_root (parser));
   return NULL;
