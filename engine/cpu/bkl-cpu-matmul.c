@@ -6,7 +6,7 @@
 #include "engine/backend/bkl-product.h"
 #include "engine/cpu/bkl-cpu-primitive.h"
 
-#define MOST_THIN_ROWS 8
+#define MOST_THIN_ROWS 4
 
 /* So many rows or columns of `b` are read side by side, which keeps as many of the processor's prefetchers busy. */
 #define STREAMS 8

@@ -3,8 +3,8 @@
 
 #include "engine/cpu/bkl-cpu-route.h"
 
-/* A tile's rows are a cache line long on whichever side they are adjacent. */
-#define TILE 16
+/* oneDNN's blocks are at most this long, so a tile is written in long runs. */
+#define TILE 64
 
 typedef struct
 {
@@ -25,6 +25,7 @@ typedef struct
   BklCpuTask task;
   const float *weights;
   float *packed;
+  gboolean swapped;
   gint64 padded_length; /* 0 if the weights fill all of `packed` */
   gint64 lengths[N_AXES];
   Offset *offsets[N_AXES];
@@ -53,13 +54,17 @@ static dnnl_status_t
 pack_run (const BklCpuTask *task, const BklCpu *cpu G_GNUC_UNUSED)
 {
   const Pack *pack = (const Pack *) task;
+  gint64 n_filters = pack->lengths[pack->swapped ? INPUTS : OUTPUTS];
+  gint64 n_channels = pack->lengths[pack->swapped ? OUTPUTS : INPUTS];
 
   memset (pack->packed, 0, pack->padded_length * sizeof (float));
+
+  /* The tiles follow the dense weights' order, so that those are read once and the prefetcher keeps up. */
 #pragma omp parallel for schedule(static) collapse(3)
   for (gint64 group = 0; group < pack->lengths[GROUPS]; group++)
-    for (gint64 output = 0; output < pack->lengths[OUTPUTS]; output += TILE)
-      for (gint64 input = 0; input < pack->lengths[INPUTS]; input += TILE)
-        copy_tile (pack, group, output, input);
+    for (gint64 filter = 0; filter < n_filters; filter += TILE)
+      for (gint64 channel = 0; channel < n_channels; channel += TILE)
+        copy_tile (pack, group, pack->swapped ? channel : filter, pack->swapped ? filter : channel);
   return dnnl_success;
 }
 
@@ -70,12 +75,18 @@ pack_clear (BklCpuTask *task)
     g_free (((Pack *) task)->offsets[axis]);
 }
 
+/* Whether the route's inputs are the dense weights' outputs. */
+static gboolean
+swaps_channels (BklRouteKind kind)
+{
+  return kind == BKL_ROUTE_FLIPPED || kind == BKL_ROUTE_COLUMNS;
+}
+
 /* Where index `i` of one of the route's axes lies in the dense weights of the window `w`. */
 static gint64
 dense_offset (const BklWindow *w, BklRouteKind kind, guint axis, gint64 i)
 {
   gint64 taps = bkl_window_taps (w), filter = w->in_channels / w->groups * taps;
-  gboolean swapped = kind == BKL_ROUTE_FLIPPED || kind == BKL_ROUTE_COLUMNS;
 
   if (axis == GROUPS)
     return i * (w->out_channels / w->groups) * filter;
@@ -83,7 +94,7 @@ dense_offset (const BklWindow *w, BklRouteKind kind, guint axis, gint64 i)
     return kind == BKL_ROUTE_FLIPPED ? taps - 1 - i : i;
   if (axis == OUTPUTS && kind == BKL_ROUTE_COLUMNS)
     return i % w->in_channels * taps + i / w->in_channels;
-  return i * (axis == (swapped ? INPUTS : OUTPUTS) ? filter : taps);
+  return i * (axis == (swaps_channels (kind) ? INPUTS : OUTPUTS) ? filter : taps);
 }
 
 static gint64
@@ -132,6 +143,7 @@ bkl_cpu_pack_new (BklCpu *cpu, const BklStep *step, GError **error)
     .task = { pack_run, pack_clear, bkl_cpu_threads_for_elements (cpu, route->packed_length), 0 },
     .weights = bkl_view_data (&step->in[0]),
     .packed = bkl_view_data (&step->out),
+    .swapped = swaps_channels (route->kind),
     .padded_length = route->packed_length > bkl_window_weights (seen) ? route->packed_length : 0,
     .lengths = { seen->groups, seen->out_channels / seen->groups, seen->in_channels / seen->groups,
                  bkl_window_taps (seen) },

@@ -14,16 +14,17 @@ typedef struct
   float *out;
 } Pool;
 
-/* The taps of one window that fall on the map, along one axis. Tap k reads origin + k · dilation. */
+/* A range of taps or of outputs along one axis, and the place in X that number 0 would read. */
 typedef struct
 {
   gint64 origin, first, end;
-} Taps;
+} Span;
 
-static inline Taps
+/* The taps of the window of `output` that fall on the map. */
+static inline Span
 find_taps (const BklWindow *w, guint axis, gint64 output)
 {
-  Taps taps = { output * w->stride[axis] - w->pad[axis], 0, w->size[axis] };
+  Span taps = { output * w->stride[axis] - w->pad[axis], 0, w->size[axis] };
 
   if (taps.origin < 0)
     taps.first = bkl_divide_up (-taps.origin, w->dilation[axis]);
@@ -62,7 +63,7 @@ take_tap (BklKernel kernel, const float *restrict x, gint64 n, float tap, float 
 }
 
 BKL_INLINE void
-pool_pixel (const Pool *pool, const float *map, Taps rows, Taps columns, gint64 n, float *y)
+pool_pixel (const Pool *pool, const float *map, Span rows, Span columns, gint64 n, float *y)
 {
   const BklWindow *w = &pool->window;
   float largest[CHANNEL_BLOCK];
@@ -91,7 +92,7 @@ pool_row (const Pool *pool, gint64 row)
   const BklWindow *w = &pool->window;
   gint64 channels = w->in_channels;
   const float *map = pool->in + row / w->out[0] * bkl_window_x_length (w);
-  Taps rows = find_taps (w, 0, row % w->out[0]);
+  Span rows = find_taps (w, 0, row % w->out[0]);
 
   for (gint64 column = 0; column < w->out[1]; column++)
     for (gint64 c = 0; c < channels; c += CHANNEL_BLOCK)
@@ -99,22 +100,37 @@ pool_row (const Pool *pool, gint64 row)
                   pool->out + (row * w->out[1] + column) * channels + c);
 }
 
-BKL_INLINE void
-add_run (const float *restrict values, gint64 n, float *restrict x)
+/* The columns of Y whose windows have a column of X under `tap`. */
+static inline Span
+find_readers (const BklWindow *w, gint64 tap)
 {
-  for (gint64 c = 0; c < n; c++)
-    x[c] += values[c];
+  gint64 origin = tap * w->dilation[1] - w->pad[1];
+
+  return (Span){ origin, bkl_divide_up (MAX (-origin, 0), w->stride[1]),
+                 MIN (bkl_divide_up (MAX (w->in[1] - origin, 0), w->stride[1]), w->out[1]) };
+}
+
+/* Adds what a row of Y holds for one tap to a row of X. */
+BKL_INLINE void
+spread_tap (const float *restrict values, gint64 pixel_length, gint64 n_pixels, gint64 channels, gint64 step,
+            float *restrict x)
+{
+  for (gint64 pixel = 0; pixel < n_pixels; pixel++)
+    for (gint64 c = 0; c < channels; c++)
+      x[pixel * step + c] += values[pixel * pixel_length + c];
 }
 
 BKL_INLINE void
-add_chosen (const float *restrict values, const float *restrict choice, float tap, gint64 n, float *restrict x)
+spread_chosen (const float *restrict values, const float *restrict choice, float tap, gint64 n_pixels, gint64 channels,
+               gint64 step, float *restrict x)
 {
-  for (gint64 c = 0; c < n; c++)
-    {
-      float value = values[c];
+  for (gint64 pixel = 0; pixel < n_pixels; pixel++, values += channels, choice += channels)
+    for (gint64 c = 0; c < channels; c++)
+      {
+        float value = values[c];
 
-      x[c] += choice[c] == tap ? value : 0;
-    }
+        x[pixel * step + c] += choice[c] == tap ? value : 0;
+      }
 }
 
 /* Fills one row of X. With `per_tap`, each pixel of `values` has channels for every tap; otherwise its taps share. */
@@ -122,31 +138,30 @@ BKL_VECTORISED static void
 spread_row (const BklWindow *w, const float *values, gboolean per_tap, const float *choice, gint64 row, float *x)
 {
   gint64 channels = w->in_channels, pixel_length = per_tap ? bkl_window_taps (w) * channels : channels;
+  gint64 step = w->stride[1] * channels;
 
   x += row * w->in[1] * channels;
   memset (x, 0, w->in[1] * channels * sizeof *x);
   for (gint64 i = 0; i < w->size[0]; i++)
     {
       gint64 reader = find_reader (w, row % w->in[0], i);
-      gint64 start = (row / w->in[0] * w->out[0] + reader) * w->out[1] * pixel_length;
 
-      for (gint64 column = 0; reader >= 0 && column < w->out[1]; column++, start += pixel_length)
+      for (gint64 j = 0; reader >= 0 && j < w->size[1]; j++)
         {
-          Taps taps = find_taps (w, 1, column);
+          Span readers = find_readers (w, j);
+          gint64 tap = i * w->size[1] + j, n = readers.end - readers.first;
+          gint64 from = ((row / w->in[0] * w->out[0] + reader) * w->out[1] + readers.first) * pixel_length
+                        + (per_tap ? tap * channels : 0);
+          gint64 to = readers.origin * channels + readers.first * step;
 
-          /* Adjacent taps make one run, which matters where there are only three channels. */
-          gint64 together = per_tap && w->dilation[1] == 1 ? taps.end - taps.first : 1;
-
-          for (gint64 j = taps.first; j < taps.end; j += together)
-            {
-              gint64 tap = i * w->size[1] + j;
-              float *pixel = x + (taps.origin + j * w->dilation[1]) * channels;
-
-              if (choice != NULL)
-                add_chosen (values + start, choice + start, (float) tap, channels, pixel);
-              else
-                add_run (values + start + (per_tap ? tap * channels : 0), together * channels, pixel);
-            }
+          if (n <= 0)
+            continue;
+          if (choice != NULL)
+            spread_chosen (values + from, choice + from, (float) tap, n, channels, step, x + to);
+          else if (channels == 3) /* a picture, for which setting up a vector loop would take most of the time */
+            spread_tap (values + from, pixel_length, n, 3, step, x + to);
+          else
+            spread_tap (values + from, pixel_length, n, channels, step, x + to);
         }
     }
 }

@@ -25,9 +25,14 @@ add_along_rows (const float *restrict values, gint64 rows, gint64 columns, doubl
     {
       double sum = 0;
 
+      /* A picture's few channels are not worth a vector. */
+      if (columns < 8)
+        for (gint64 c = 0; c < columns; c++)
+          sum += values[c];
+      else
 #pragma omp simd reduction(+ : sum)
-      for (gint64 c = 0; c < columns; c++)
-        sum += values[c];
+        for (gint64 c = 0; c < columns; c++)
+          sum += values[c];
       sums[r] += sum;
     }
 }
