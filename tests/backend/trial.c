@@ -236,3 +236,13 @@ gpu_name (void)
 
   return name != NULL ? name : "cuda-on-host";
 }
+
+void
+add_for_both_devices (const char *name, GTestDataFunc test)
+{
+  g_autofree char *on_cpu = g_strconcat ("/cpu/", name, NULL);
+  g_autofree char *on_gpu = g_strconcat ("/gpu/", name, NULL);
+
+  g_test_add_data_func (on_cpu, "cpu", test);
+  g_test_add_data_func (on_gpu, gpu_name (), test);
+}

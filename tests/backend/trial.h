@@ -47,3 +47,6 @@ BklDevice *open_device (const char *name, guint threads);
 
 /* The device that is held against the CPU: $BACKLIT_TEST_DEVICE, or else "cuda-on-host". */
 const char *gpu_name (void);
+
+/* Adds /cpu/NAME and /gpu/NAME. The test is given the name of its device. */
+void add_for_both_devices (const char *name, GTestDataFunc test);
