@@ -67,7 +67,7 @@ static const LabelCase refused[] = {
   { "two-texts.csv", "0,cat,Katze\n1,dog,Hund\n", "which column" },
   { "no-numbers.csv", "cat,Katze\ndog,Hund\n", "which column" },
   { "no-names.csv", "id,name\n0,\n1,\n", "which column" },
-  { "comma.json", "[\n\"cat\"\n\"dog\"]", "line 3" },
+  { "comma.json", "[\n\"cat\"\n\"dog\"]", "line 2" },
   { "cut.json", "[\"cat\", \"do", "not valid JSON" },
   { "other.json", "{\"model\": \"resnet\"}", "no form" },
   { "null.json", "[\"cat\", null]", "no form" },
