@@ -14,10 +14,18 @@
 #define BKL_INLINE static inline __attribute__ ((always_inline, unused))
 #endif
 
+/* Arithmetic. */
+
 BKL_INLINE float
 bkl_formula_copy (float x)
 {
   return x;
+}
+
+BKL_INLINE float
+bkl_formula_negate (float x)
+{
+  return -x;
 }
 
 BKL_INLINE float
@@ -27,9 +35,21 @@ bkl_formula_add (float a, float b)
 }
 
 BKL_INLINE float
+bkl_formula_subtract (float a, float b)
+{
+  return a - b;
+}
+
+BKL_INLINE float
 bkl_formula_multiply (float a, float b)
 {
   return a * b;
+}
+
+BKL_INLINE float
+bkl_formula_divide (float a, float b)
+{
+  return a / b;
 }
 
 BKL_INLINE float
@@ -39,10 +59,61 @@ bkl_formula_multiply_add (float a, float b, float c)
 }
 
 BKL_INLINE float
+bkl_formula_two_products (float a, float b, float c, float d)
+{
+  return a * b + c * d;
+}
+
+BKL_INLINE float
 bkl_formula_positive (float x)
 {
   return x < 0 ? 0 : x;
 }
+
+BKL_INLINE float
+bkl_formula_negative (float x)
+{
+  return x > 0 ? 0 : x;
+}
+
+BKL_INLINE float
+bkl_formula_absolute (float x)
+{
+  return fabsf (x);
+}
+
+BKL_INLINE float
+bkl_formula_minimum (float a, float b)
+{
+  return b < a ? b : a;
+}
+
+BKL_INLINE float
+bkl_formula_maximum (float a, float b)
+{
+  return b > a ? b : a;
+}
+
+BKL_INLINE float
+bkl_formula_where_positive (float x, float sign)
+{
+  return sign > 0 ? x : 0;
+}
+
+BKL_INLINE float
+bkl_formula_divisor_gradient (float gradient, float quotient, float divisor)
+{
+  return -gradient * quotient / divisor;
+}
+
+/* x · (bias + α · squares)^−β */
+BKL_INLINE float
+bkl_formula_lrn (float x, float squares, float alpha, float bias, float beta)
+{
+  return x * powf (bias + alpha * squares, -beta);
+}
+
+/* Relevance. */
 
 /* What a denominator is moved by: away from zero, and upwards from zero itself. */
 BKL_INLINE float
@@ -64,6 +135,13 @@ bkl_formula_share (float relevance, float part, float z, float epsilon)
   return part * bkl_formula_ratio (relevance, z, epsilon);
 }
 
+/* The share of a constant addend and of the stabiliser together. */
+BKL_INLINE float
+bkl_formula_absorbed (float relevance, float constant, float z, float epsilon)
+{
+  return bkl_formula_share (relevance, constant + bkl_formula_stabiliser (z, epsilon), z, epsilon);
+}
+
 /* w + γw⁺ */
 BKL_INLINE float
 bkl_formula_boost_positive (float w, float gamma)
@@ -71,16 +149,70 @@ bkl_formula_boost_positive (float w, float gamma)
   return w + gamma * bkl_formula_positive (w);
 }
 
+/* A sum in which the terms with the sign of z weigh 1 + γ, from the plain sum and that of the terms' magnitudes. */
+BKL_INLINE float
+bkl_formula_gamma_sum (float sum, float magnitudes, float z, float gamma)
+{
+  return sum + gamma / 2 * (sum + (z < 0 ? -magnitudes : magnitudes));
+}
+
+BKL_INLINE float
+bkl_formula_gamma_ratio (float relevance, float z, float magnitudes, float gamma, float epsilon)
+{
+  float ratio = bkl_formula_ratio (relevance, bkl_formula_gamma_sum (z, magnitudes, z, gamma), epsilon);
+
+  return z == 0 ? 0 : ratio;
+}
+
+BKL_INLINE float
+bkl_formula_gamma_absorbed (float relevance, float z, float magnitudes, float gamma, float epsilon, float bias)
+{
+  float boosted_bias = bkl_formula_gamma_sum (bias, fabsf (bias), z, gamma);
+  float absorbed =
+      bkl_formula_absorbed (relevance, boosted_bias, bkl_formula_gamma_sum (z, magnitudes, z, gamma), epsilon);
+
+  return z == 0 ? relevance : absorbed;
+}
+
+/* From back = fᵀ (s, w) and signed_back = fᵀ (s · sign z, |w|). */
+BKL_INLINE float
+bkl_formula_gamma_share (float x, float back, float signed_back, float gamma)
+{
+  return bkl_formula_gamma_sum (x * back, fabsf (x) * signed_back, 1, gamma);
+}
+
+BKL_INLINE float
+bkl_formula_times_sign (float x, float sign)
+{
+  return sign < 0 ? -x : x;
+}
+
 /* X (NAME, name, number of operands) */
 #define BKL_FORMULAS(X)                                                                                                \
   X (COPY, copy, 1)                                                                                                    \
+  X (NEGATE, negate, 1)                                                                                                \
   X (ADD, add, 2)                                                                                                      \
+  X (SUBTRACT, subtract, 2)                                                                                            \
   X (MULTIPLY, multiply, 2)                                                                                            \
+  X (DIVIDE, divide, 2)                                                                                                \
   X (MULTIPLY_ADD, multiply_add, 3)                                                                                    \
+  X (TWO_PRODUCTS, two_products, 4)                                                                                    \
   X (POSITIVE, positive, 1)                                                                                            \
+  X (NEGATIVE, negative, 1)                                                                                            \
+  X (ABSOLUTE, absolute, 1)                                                                                            \
+  X (MINIMUM, minimum, 2)                                                                                              \
+  X (MAXIMUM, maximum, 2)                                                                                              \
+  X (WHERE_POSITIVE, where_positive, 2)                                                                                \
+  X (DIVISOR_GRADIENT, divisor_gradient, 3)                                                                            \
+  X (LRN, lrn, 5)                                                                                                      \
   X (RATIO, ratio, 3)                                                                                                  \
   X (SHARE, share, 4)                                                                                                  \
-  X (BOOST_POSITIVE, boost_positive, 2)
+  X (ABSORBED, absorbed, 4)                                                                                            \
+  X (BOOST_POSITIVE, boost_positive, 2)                                                                                \
+  X (GAMMA_RATIO, gamma_ratio, 5)                                                                                      \
+  X (GAMMA_ABSORBED, gamma_absorbed, 6)                                                                                \
+  X (GAMMA_SHARE, gamma_share, 4)                                                                                      \
+  X (TIMES_SIGN, times_sign, 2)
 
 #define BKL_MAX_OPERANDS 6
 

@@ -46,6 +46,13 @@ bkl_array_new_take (BklType type, const BklShape *shape, void *data)
 }
 
 BklArray *
+bkl_array_copy (const BklArray *array, const BklShape *shape)
+{
+  return bkl_array_new_take (array->type, shape,
+                             g_memdup2 (array->data, array->count * bkl_type_held_size (array->type)));
+}
+
+BklArray *
 bkl_array_ref (BklArray *array)
 {
   return g_atomic_rc_box_acquire (array);

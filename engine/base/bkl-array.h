@@ -53,6 +53,9 @@ BklArray *bkl_array_new (BklType type, const BklShape *shape);
 /* Takes `data`, which g_free() can free. */
 BklArray *bkl_array_new_take (BklType type, const BklShape *shape, void *data);
 
+/* The same elements under `shape`, which has as many. */
+BklArray *bkl_array_copy (const BklArray *array, const BklShape *shape);
+
 BklArray *bkl_array_ref (BklArray *array);
 void bkl_array_unref (BklArray *array);
 

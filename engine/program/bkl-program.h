@@ -1,0 +1,38 @@
+/* A program is a recording that is cut into segments and given memory. It reruns only the segments that are stale. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "engine/program/bkl-recorder.h"
+
+typedef struct BklProgram BklProgram;
+
+typedef enum
+{
+  /* Steps are grouped by their stage. What passes from one segment to another is kept; the rest is scratch. */
+  BKL_RUN_OFTEN,
+  /* Steps run as they were recorded, and only the results are kept. Each result is read once, in that order. */
+  BKL_RUN_ONCE,
+} BklRunMode;
+
+typedef struct
+{
+  gint64 constant_bytes, kept_bytes, scratch_bytes;
+  guint n_steps;
+  guint64 steps_run;
+} BklProgramStats;
+
+/* Finishes the recording. The results must be dense. Memory is taken at the first read. */
+BklProgram *bkl_program_new (BklRecorder *recorder, const BklView *results, guint n_results, BklRunMode mode,
+                             GError **error);
+
+void bkl_program_free (BklProgram *program);
+
+/* Runs what `result` needs, and copies it to the host. The variables that it depends on must have been assigned. */
+gboolean bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancellable *cancellable,
+                           GError **error);
+
+const BklProgramStats *bkl_program_get_stats (const BklProgram *program);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklProgram, bkl_program_free)
