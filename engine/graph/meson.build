@@ -1,0 +1,1 @@
+engine_sources += files('bkl-graph.c', 'bkl-rule.c', 'bkl-sort.c')

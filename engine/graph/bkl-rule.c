@@ -1,0 +1,116 @@
+#include "engine/graph/bkl-rule.h"
+
+#include <math.h>
+
+#include "engine/base/bkl-error.h"
+#include "engine/base/bkl-numbers.h"
+
+static const BklRuleInfo rules[BKL_N_RULES] = {
+  [BKL_RULE_FIXED] = {
+      "fixed",
+      N_("Fixed"), N_("This layer has one way to pass relevance on."), { BKL_RULE_FIXED, 0, { 0 } } },
+      [BKL_RULE_EPSILON] = {
+          "epsilon",
+          N_("Epsilon"),
+              N_("Shares by contribution, for and against. Best for dense layers; a larger ε damps noise."),
+                  { BKL_RULE_EPSILON, 1, { 1e-6 } } },
+          [BKL_RULE_ZPLUS] = {
+              "zplus",
+              N_("Z-plus"),
+                  N_("Counts only positive contributions. Calm maps for convolutions."),
+                      { BKL_RULE_ZPLUS, 0, { 0 } } },
+              [BKL_RULE_ALPHABETA] = {
+                  "alphabeta",
+                  N_("Alpha-beta"),
+                      N_("Weighs positive contributions by α and negative ones by β. Shows what speaks against."),
+                          { BKL_RULE_ALPHABETA, 2, { 2, 1 } } },
+                  [BKL_RULE_GAMMA] = {
+                      "gamma",
+                      N_("Gamma"),
+                          N_("Favours contributions that agree with the output. Raise γ for a smoother map."),
+                              { BKL_RULE_GAMMA, 1, { 0.25 } } },
+                      [BKL_RULE_ZBOX] = {
+                          "zbox",
+                          N_("Box"),
+                              N_("Measures pixels from black and white. For the first layer; gives fine detail."),
+                                  { BKL_RULE_ZBOX, 0, { 0 } } },
+                          [BKL_RULE_FLAT] = { "flat",
+                                              N_("Flat"),
+                                                  N_("Spreads relevance evenly over a unit’s inputs. For the first layer; gives smooth regions."),
+                                                      { BKL_RULE_FLAT, 0, { 0 } } },
+                                              [BKL_RULE_WSQUARE] = {
+                                                  "wsquare",
+                                                  N_("W-square"),
+                                                      N_("Shares by squared weights, whatever the input. For a first layer with unbounded values."),
+                                                          { BKL_RULE_WSQUARE, 0, { 0 } } },
+                                              };
+
+const BklRuleInfo *
+bkl_rule_get_info (BklRuleKind kind)
+{
+  return &rules[kind];
+}
+
+static gboolean
+fail_unknown (const char *name, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (NULL);
+
+  for (guint kind = BKL_RULE_FIXED + 1; kind < BKL_N_RULES; kind++)
+    g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", rules[kind].name);
+  return BKL_FAIL (error, USAGE, _("There is no rule “%s”. Choose one of: %s."), name, known->str);
+}
+
+/* What is wrong with the `n` parameters that were given, or NULL. */
+static const char *
+find_fault (BklRuleKind kind, const double *given, int n)
+{
+  switch (kind)
+    {
+    case BKL_RULE_EPSILON:
+      return n == 1 && (float) given[0] > 0 ? NULL : _("It takes one number above 0, as in epsilon:0.1.");
+    case BKL_RULE_GAMMA:
+      return n == 1 && given[0] >= 0 ? NULL : _("It takes one number from 0 up, as in gamma:0.25.");
+    case BKL_RULE_ALPHABETA:
+      return n == 2 && given[1] >= 0 && fabs (given[0] - given[1] - 1) <= 1e-6 * given[0]
+                 ? NULL
+                 : _("It takes α and β, with β from 0 up and α − β = 1, as in alphabeta:2,1.");
+    case BKL_RULE_ZBOX:
+      return n == 2 && given[0] < given[1] ? NULL : _("It takes the lowest and the highest input, as in zbox:-3,3.");
+    default:
+      return _("It takes no parameters.");
+    }
+}
+
+gboolean
+bkl_rule_parse (const char *text, BklRule *rule, GError **error)
+{
+  const char *colon = strchr (text, ':'), *fault;
+  g_autofree char *name = g_strstrip (colon != NULL ? g_strndup (text, colon - text) : g_strdup (text));
+  guint kind = BKL_RULE_FIXED + 1;
+  int n;
+
+  while (kind < BKL_N_RULES && g_ascii_strcasecmp (rules[kind].name, name) != 0)
+    kind++;
+  if (kind == BKL_N_RULES)
+    return fail_unknown (name, error);
+  *rule = rules[kind].defaults;
+  if (colon == NULL)
+    return TRUE;
+
+  n = bkl_numbers_parse (colon + 1, rule->parameters, G_N_ELEMENTS (rule->parameters));
+  fault = find_fault (kind, rule->parameters, n);
+  if (fault != NULL)
+    /* Translators: a rule as the user wrote it, then a sentence on its parameters. */
+    return BKL_FAIL (error, USAGE, _("The rule “%s” cannot be used. %s"), text, fault);
+  rule->n_parameters = n;
+  return TRUE;
+}
+
+char *
+bkl_rule_to_string (const BklRule *rule)
+{
+  g_autofree char *parameters = bkl_numbers_to_string (rule->parameters, rule->n_parameters);
+
+  return g_strconcat (rules[rule->kind].name, rule->n_parameters > 0 ? ":" : "", parameters, NULL);
+}

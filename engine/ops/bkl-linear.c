@@ -1,0 +1,221 @@
+/* The seven linear rules. docs/rules.md defines them; here they also leave out the terms that are known to be zero. */
+
+#include "engine/ops/bkl-linear.h"
+
+typedef struct
+{
+  BklCall *call;
+  BklRecorder *recorder;
+  const BklLinear *layer;
+  BklView relevance, x, w;
+  BklView bias; /* 0 if there is none, or it is ignored */
+  gboolean has_bias, x_is_non_negative;
+} Rule;
+
+typedef struct
+{
+  BklView u, v;
+} Term;
+
+static BklView
+apply_own_weights (BklCall *call, const BklLinear *layer, gboolean with_bias)
+{
+  BklView bias = with_bias ? bkl_recorder_constant (call->recorder, call->node->bias) : (BklView){ 0 };
+
+  return layer->apply (call, bkl_call_input (call, 0), bkl_recorder_constant (call->recorder, call->node->weight),
+                       with_bias ? &bias : NULL);
+}
+
+void
+bkl_linear_forward (BklCall *call, const BklLinear *layer)
+{
+  bkl_call_set_output (call, 0, apply_own_weights (call, layer, call->node->bias != NULL));
+}
+
+void
+bkl_linear_gradient (BklCall *call, const BklLinear *layer)
+{
+  BklView w = bkl_recorder_constant (call->recorder, call->node->weight);
+
+  bkl_call_send (call, 0, layer->transposed (call, bkl_call_arriving (call), w));
+}
+
+static gboolean
+drops_bias (const Rule *rule)
+{
+  return rule->call->node->bias != NULL && !rule->has_bias;
+}
+
+/* z as the rules see it. */
+static BklView
+output (const Rule *rule)
+{
+  return drops_bias (rule) ? apply_own_weights (rule->call, rule->layer, FALSE) : bkl_call_output (rule->call);
+}
+
+/* Σᵢ uᵢ ⊙ fᵀ (s, vᵢ), for one or two terms. */
+static BklView
+spread (const Rule *rule, BklView s, const Term *terms, guint n_terms)
+{
+  BklView first = rule->layer->transposed (rule->call, s, terms[0].v);
+
+  if (n_terms == 1)
+    return BKL_MAP (rule->recorder, MULTIPLY, terms[0].u, first);
+  return BKL_MAP (rule->recorder, TWO_PRODUCTS, terms[0].u, first, terms[1].u,
+                  rule->layer->transposed (rule->call, s, terms[1].v));
+}
+
+/* Σᵢ uᵢ ⊙ fᵀ (s, vᵢ), where s = R / (Σᵢ f (uᵢ, vᵢ) + c). `c` may be NULL. */
+static BklView
+share (const Rule *rule, BklView relevance, const Term *terms, guint n_terms, const BklView *c)
+{
+  BklView epsilon = bkl_call_number (rule->call, BKL_STABILISER);
+  BklView z = rule->layer->apply (rule->call, terms[0].u, terms[0].v, c);
+
+  if (n_terms == 2)
+    z = BKL_MAP (rule->recorder, ADD, z, rule->layer->apply (rule->call, terms[1].u, terms[1].v, NULL));
+  BKL_ABSORB (rule->call, ABSORBED, relevance, c != NULL ? *c : bkl_call_number (rule->call, 0), z, epsilon);
+  return spread (rule, BKL_MAP (rule->recorder, RATIO, relevance, z, epsilon), terms, n_terms);
+}
+
+static BklView
+epsilon_rule (const Rule *rule)
+{
+  BklView z = output (rule), epsilon = rule->call->parameters[0];
+
+  BKL_ABSORB (rule->call, ABSORBED, rule->relevance, rule->bias, z, epsilon);
+  return spread (rule, BKL_MAP (rule->recorder, RATIO, rule->relevance, z, epsilon), &(Term){ rule->x, rule->w }, 1);
+}
+
+/* Shares by the contributions of one sign: `part` is POSITIVE or NEGATIVE. */
+static BklView
+share_one_sign (const Rule *rule, BklView relevance, BklFormula part)
+{
+  BklRecorder *recorder = rule->recorder;
+  BklFormula other_part = part == BKL_FORMULA_POSITIVE ? BKL_FORMULA_NEGATIVE : BKL_FORMULA_POSITIVE;
+  BklView bias = bkl_record_map (recorder, part, &rule->bias);
+  Term terms[2] = { { rule->x, bkl_record_map (recorder, part, &rule->w) } };
+
+  if (!rule->x_is_non_negative)
+    {
+      terms[0].u = BKL_MAP (recorder, POSITIVE, rule->x);
+      terms[1] = (Term){ BKL_MAP (recorder, NEGATIVE, rule->x), bkl_record_map (recorder, other_part, &rule->w) };
+    }
+  return share (rule, relevance, terms, rule->x_is_non_negative ? 1 : 2, rule->has_bias ? &bias : NULL);
+}
+
+static BklView
+alphabeta_rule (const Rule *rule)
+{
+  BklRecorder *recorder = rule->recorder;
+  BklView alpha = rule->call->parameters[0], minus_beta = BKL_MAP (recorder, NEGATE, rule->call->parameters[1]);
+  BklView positive = share_one_sign (rule, BKL_MAP (recorder, MULTIPLY, rule->relevance, alpha), BKL_FORMULA_POSITIVE);
+  BklView negative =
+      share_one_sign (rule, BKL_MAP (recorder, MULTIPLY, rule->relevance, minus_beta), BKL_FORMULA_NEGATIVE);
+
+  return BKL_MAP (recorder, ADD, positive, negative);
+}
+
+/* A contribution c = xw weighs 1 + γ if it has the sign of z. That makes it c + γ/2 · (c + sign z · |c|), so all four
+ * cases of the definition come from f (x, w), which is known, and f (|x|, |w|), which does not depend on γ. */
+static BklView
+gamma_rule (const Rule *rule)
+{
+  BklCall *call = rule->call;
+  BklRecorder *recorder = rule->recorder;
+  BklView z = output (rule), gamma = call->parameters[0], epsilon = bkl_call_number (call, BKL_STABILISER);
+  BklView x_size = rule->x_is_non_negative ? rule->x : BKL_MAP (recorder, ABSOLUTE, rule->x);
+  BklView w_size = BKL_MAP (recorder, ABSOLUTE, rule->w), bias_size = BKL_MAP (recorder, ABSOLUTE, rule->bias);
+  BklView magnitudes = rule->layer->apply (call, x_size, w_size, rule->has_bias ? &bias_size : NULL);
+  BklView s = BKL_MAP (recorder, GAMMA_RATIO, rule->relevance, z, magnitudes, gamma, epsilon);
+  BklView back, signed_back;
+
+  BKL_ABSORB (call, GAMMA_ABSORBED, rule->relevance, z, magnitudes, gamma, epsilon, rule->bias);
+  if (rule->x_is_non_negative && call->arriving[0].rectified.buffer != NULL && !drops_bias (rule))
+    return spread (rule, s, &(Term){ rule->x, BKL_MAP (recorder, BOOST_POSITIVE, rule->w, gamma) }, 1);
+
+  back = rule->layer->transposed (call, s, rule->w);
+  signed_back = rule->layer->transposed (call, BKL_MAP (recorder, TIMES_SIGN, s, z), w_size);
+  return BKL_MAP (recorder, GAMMA_SHARE, rule->x, back, signed_back, gamma);
+}
+
+/* x·w − low·w⁺ − high·w⁻ = (x − low)·w⁺ + (x − high)·w⁻ */
+static BklView
+zbox_rule (const Rule *rule)
+{
+  BklRecorder *recorder = rule->recorder;
+  Term terms[2];
+
+  terms[0].u = BKL_MAP (recorder, SUBTRACT, rule->x, rule->call->parameters[0]);
+  terms[1].u = BKL_MAP (recorder, SUBTRACT, rule->x, rule->call->parameters[1]);
+  terms[0].v = BKL_MAP (recorder, POSITIVE, rule->w);
+  terms[1].v = BKL_MAP (recorder, NEGATIVE, rule->w);
+  return share (rule, rule->relevance, terms, 2, NULL);
+}
+
+static BklView
+ones (const Rule *rule, const BklShape *shape)
+{
+  return bkl_view_expand (bkl_call_number (rule->call, 1), shape);
+}
+
+static BklView
+flat_rule (const Rule *rule)
+{
+  const BklNode *node = rule->call->node;
+  Term term = { ones (rule, &bkl_node_input (node, 0)->shape), ones (rule, &node->weight->shape) };
+
+  return share (rule, rule->relevance, &term, 1, NULL);
+}
+
+static BklView
+wsquare_rule (const Rule *rule)
+{
+  Term term = { ones (rule, &bkl_node_input (rule->call->node, 0)->shape),
+                BKL_MAP (rule->recorder, MULTIPLY, rule->w, rule->w) };
+  BklView bias = BKL_MAP (rule->recorder, MULTIPLY, rule->bias, rule->bias);
+
+  return share (rule, rule->relevance, &term, 1, rule->has_bias ? &bias : NULL);
+}
+
+void
+bkl_linear_relevance (BklCall *call, const BklLinear *layer)
+{
+  const BklNode *node = call->node;
+  Rule rule = { .call = call,
+                .recorder = call->recorder,
+                .layer = layer,
+                .relevance = bkl_call_arriving (call),
+                .x = bkl_call_input (call, 0),
+                .w = bkl_recorder_constant (call->recorder, node->weight),
+                .has_bias = node->bias != NULL && !call->ignore_bias,
+                .x_is_non_negative = bkl_node_input (node, 0)->non_negative };
+
+  rule.bias = rule.has_bias ? bkl_recorder_constant (call->recorder, node->bias) : bkl_call_number (call, 0);
+  switch (call->rule)
+    {
+    case BKL_RULE_EPSILON:
+      bkl_call_send_share (call, 0, epsilon_rule (&rule));
+      break;
+    case BKL_RULE_ZPLUS:
+      bkl_call_send_share (call, 0, share_one_sign (&rule, rule.relevance, BKL_FORMULA_POSITIVE));
+      break;
+    case BKL_RULE_ALPHABETA:
+      bkl_call_send_share (call, 0, alphabeta_rule (&rule));
+      break;
+    case BKL_RULE_GAMMA:
+      bkl_call_send_share (call, 0, gamma_rule (&rule));
+      break;
+    case BKL_RULE_ZBOX:
+      bkl_call_send (call, 0, zbox_rule (&rule));
+      break;
+    case BKL_RULE_FLAT:
+      bkl_call_send (call, 0, flat_rule (&rule));
+      break;
+    case BKL_RULE_WSQUARE:
+      bkl_call_send (call, 0, wsquare_rule (&rule));
+      break;
+    default:
+      g_assert_not_reached ();
+    }
+}

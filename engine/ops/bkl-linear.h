@@ -1,0 +1,34 @@
+/* A linear layer is z = f (x, w) + b. It offers f and fᵀ for any weights, and the rules are written against that. */
+
+#pragma once
+
+#include "engine/ops/bkl-op.h"
+
+typedef struct
+{
+  /* f (x, w) + b, where `bias` may be NULL. */
+  BklView (*apply) (BklCall *call, BklView x, BklView w, const BklView *bias);
+  /* fᵀ (s, w) */
+  BklView (*transposed) (BklCall *call, BklView s, BklView w);
+} BklLinear;
+
+/* The passes of a node whose first input is x, with node->weight and node->bias. */
+void bkl_linear_forward (BklCall *call, const BklLinear *layer);
+void bkl_linear_gradient (BklCall *call, const BklLinear *layer);
+void bkl_linear_relevance (BklCall *call, const BklLinear *layer);
+
+/* Defines NAME_forward, NAME_gradient and NAME_relevance from NAME_apply and NAME_transposed. */
+#define BKL_DEFINE_LINEAR(name)                                                                                        \
+  static const BklLinear name##_layer = { name##_apply, name##_transposed };                                           \
+  static void name##_forward (BklCall *call)                                                                           \
+  {                                                                                                                    \
+    bkl_linear_forward (call, &name##_layer);                                                                          \
+  }                                                                                                                    \
+  static void name##_gradient (BklCall *call)                                                                          \
+  {                                                                                                                    \
+    bkl_linear_gradient (call, &name##_layer);                                                                         \
+  }                                                                                                                    \
+  static void name##_relevance (BklCall *call)                                                                         \
+  {                                                                                                                    \
+    bkl_linear_relevance (call, &name##_layer);                                                                        \
+  }

@@ -1,0 +1,76 @@
+/* An operator records steps; it never touches data. */
+
+#pragma once
+
+#include "engine/base/bkl-error.h"
+#include "engine/ops/bkl-call.h"
+
+typedef enum
+{
+  BKL_OP_CONV = 1 << 0,
+  BKL_OP_DENSE = 1 << 1,
+  BKL_OP_LINEAR = BKL_OP_CONV | BKL_OP_DENSE,
+  BKL_OP_IDENTITY = 1 << 2, /* folding takes it out */
+  BKL_OP_RESHAPES = 1 << 3, /* its output is its input in C order, under another shape */
+  BKL_OP_MOVES = 1 << 4,    /* each element of its output is one of its inputs' */
+  BKL_OP_MONOTONE = 1 << 5, /* with one live input, each output element never falls, or never rises, with it */
+} BklOpFlags;
+
+/* A set of inputs has the bit 1 << index for each; the last bit stands for all from there on. */
+#define BKL_ALL_INPUTS G_MAXUINT32
+
+struct BklOp
+{
+  const char *type;
+
+  /* Checks the node, and gives its outputs their shapes and facts. The needed inputs are there, and all have shapes.
+   * The error says what is wrong, without naming the node. */
+  gboolean (*infer) (BklNode *node, GError **error);
+  void (*forward) (BklCall *call);
+  void (*gradient) (BklCall *call);
+  void (*relevance) (BklCall *call);
+  const char *treatment; /* how it passes relevance, in a few words that are marked for translation */
+
+  guint flags;
+  guint rules;           /* the set of those that it takes; none if it has one way only */
+  guint more_inputs;     /* how many it needs after the first */
+  guint32 other_live;    /* the set of inputs that may be live, beside the first */
+  guint32 number_inputs; /* the set of those that it computes with, beside the first: they are held as floats */
+
+  /* For an operator that is only another view of its first input: that view. Folding uses it for constants too. */
+  BklView (*look) (const BklNode *node, guint output, BklView input);
+};
+
+/* The functions are positional, and their addresses are taken. So leaving one out is a compile error, and so is NULL.
+ * After the treatment come any of the other fields, by name. */
+#define BKL_OP(onnx_type, infer_function, forward_function, gradient_function, relevance_function, ...)                \
+  {                                                                                                                    \
+    .type = onnx_type, .infer = &(infer_function), .forward = &(forward_function), .gradient = &(gradient_function),   \
+    .relevance = &(relevance_function), .treatment = __VA_ARGS__                                                       \
+  }
+
+typedef struct
+{
+  const BklOp *ops;
+  guint n_ops;
+} BklOpFamily;
+
+/* Defines a file's operators. bkl-registry.c lists the families. */
+#define BKL_DEFINE_OPS(family, ...)                                                                                    \
+  static const BklOp family##_ops[] = { __VA_ARGS__ };                                                                 \
+  const BklOpFamily bkl_##family##_family = { family##_ops, G_N_ELEMENTS (family##_ops) }
+
+#define BKL_UNCHANGED N_("passes unchanged")
+#define BKL_FOLLOWS N_("follows the values")
+#define BKL_IN_PROPORTION N_("in proportion")
+#define BKL_TO_LARGEST N_("to the largest input")
+#define BKL_BY_RULE N_("by its rule")
+
+/* NULL if there is no such operator. */
+const BklOp *bkl_op_find (const char *type);
+
+/* All operators, sorted by type. The caller frees the array. */
+GPtrArray *bkl_op_list (void);
+
+/* Checks what all operators need of a node, then calls node->op->infer. */
+gboolean bkl_op_infer (BklNode *node, GError **error);
