@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/base/bkl-array.h"
+#include "engine/formats/onnx/onnx.pb-c.h"
+
+/* Unpacks a TensorProto of the model at `model_path`. `name` gets its name, which the caller frees, even on failure. */
+BklArray *bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, const char *model_path, char **name, GError **error);
+
+/* Reads the `size` bytes of a tensor that are kept in another file. The caller frees them. */
+void *bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, const char *model_path,
+                              GError **error);
+
+/* Fails, saying that the bytes are no ONNX. */
+gboolean bkl_onnx_fail_damaged (GError **error);

@@ -1,0 +1,263 @@
+#include "engine/formats/onnx/bkl-onnx.h"
+
+#include "engine/base/bkl-error.h"
+#include "engine/formats/onnx/bkl-module-path.h"
+#include "engine/formats/onnx/bkl-onnx-tensor.h"
+
+#define OLDEST_OPSET 7
+#define NEWEST_OPSET 23
+
+/* The numbers of AttributeProto.AttributeType. */
+enum
+{
+  ATTRIBUTE_FLOAT = 1,
+  ATTRIBUTE_INT = 2,
+  ATTRIBUTE_STRING = 3,
+  ATTRIBUTE_TENSOR = 4,
+  ATTRIBUTE_FLOATS = 6,
+  ATTRIBUTE_INTS = 7,
+  ATTRIBUTE_STRINGS = 8,
+};
+
+typedef struct
+{
+  const char *path;
+  BklGraph *graph;
+  guint opset;
+  GHashTable *node_names;
+} Reader;
+
+static gboolean
+is_own_domain (const char *domain)
+{
+  return *domain == '\0' || g_str_equal (domain, "ai.onnx");
+}
+
+static BklTensor *
+get_tensor (Reader *reader, const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+
+  return bkl_graph_ensure_tensor (reader->graph, valid);
+}
+
+static BklArray *
+new_array (BklType type, guint rank, gsize count, const void *data)
+{
+  return bkl_array_new_take (type, &(BklShape){ rank, { (gint64) count } },
+                             g_memdup2 (data, count * bkl_type_held_size (type)));
+}
+
+static GStrv
+new_texts (char *const *texts, gsize count)
+{
+  GStrv copies = g_new0 (char *, count + 1);
+
+  for (gsize i = 0; i < count; i++)
+    copies[i] = g_utf8_make_valid (texts[i], -1);
+  return copies;
+}
+
+static gboolean
+read_attribute (Reader *reader, BklNode *node, const Onnx__Attribute *proto, GError **error)
+{
+  BklAttribute attribute = { 0 };
+  g_autofree char *tensor_name = NULL;
+
+  switch (proto->type)
+    {
+    case ATTRIBUTE_FLOAT:
+      attribute.array = new_array (BKL_TYPE_FLOAT, 0, 1, &proto->f);
+      break;
+    case ATTRIBUTE_INT:
+      attribute.array = new_array (BKL_TYPE_INT64, 0, 1, &proto->i);
+      break;
+    case ATTRIBUTE_FLOATS:
+      attribute.array = new_array (BKL_TYPE_FLOAT, 1, proto->n_floats, proto->floats);
+      break;
+    case ATTRIBUTE_INTS:
+      attribute.array = new_array (BKL_TYPE_INT64, 1, proto->n_ints, proto->ints);
+      break;
+    case ATTRIBUTE_STRING:
+      attribute.texts = new_texts (&proto->s, 1);
+      break;
+    case ATTRIBUTE_STRINGS:
+      attribute.texts = new_texts (proto->strings, proto->n_strings);
+      break;
+    case ATTRIBUTE_TENSOR:
+      attribute.array = bkl_onnx_tensor_read (&proto->t, reader->path, &tensor_name, error);
+      if (attribute.array == NULL)
+        return FALSE;
+      break;
+    case 0:
+      return BKL_FAIL (error, MODEL,
+                       _("The node “%s” has an attribute without a type. Export the model again."), node->name);
+    default:
+      return TRUE; /* Only operators that are refused have the other types. */
+    }
+  bkl_node_set_attribute (node, proto->name, attribute);
+  return TRUE;
+}
+
+/* A node without a name of its own is named after its type and place. */
+static BklNode *
+new_node (Reader *reader, const Onnx__Node *proto)
+{
+  g_autofree char *raw_type = is_own_domain (proto->domain) ? g_strdup (proto->op_type)
+                                                            : g_strconcat (proto->domain, ".", proto->op_type, NULL);
+  g_autofree char *type = g_utf8_make_valid (raw_type, -1);
+  g_autofree char *name = g_utf8_make_valid (proto->name, -1);
+  BklNode *node;
+
+  while (*name == '\0' || g_hash_table_contains (reader->node_names, name))
+    {
+      g_autofree char *taken = name;
+
+      name = g_strdup_printf ("%s_%u", *taken != '\0' ? taken : type, reader->graph->nodes->len);
+    }
+  node = bkl_node_new (name, type, reader->opset);
+  g_hash_table_add (reader->node_names, node->name);
+  g_ptr_array_add (reader->graph->nodes, node);
+  return node;
+}
+
+static gboolean
+read_node (Reader *reader, const Onnx__Node *proto, GError **error)
+{
+  BklNode *node = new_node (reader, proto);
+  g_autofree char *scopes = NULL;
+
+  for (gsize i = 0; i < proto->n_input; i++)
+    g_ptr_array_add (node->inputs, *proto->input[i] != '\0' ? get_tensor (reader, proto->input[i]) : NULL);
+  for (gsize i = 0; i < proto->n_output; i++)
+    {
+      BklTensor *output = *proto->output[i] != '\0' ? get_tensor (reader, proto->output[i]) : NULL;
+
+      g_ptr_array_add (node->outputs, output);
+      if (output != NULL
+          && (output->producer != NULL || output->value != NULL
+              || g_ptr_array_find (reader->graph->inputs, output, NULL)))
+        return BKL_FAIL (error, MODEL, _("The tensor “%s” is given twice. Export the model again."), output->name);
+      if (output != NULL)
+        output->producer = node;
+    }
+  for (gsize i = 0; i < proto->n_attribute; i++)
+    if (!read_attribute (reader, node, proto->attribute[i], error))
+      return FALSE;
+  for (gsize i = 0; i < proto->n_metadata_props && scopes == NULL; i++)
+    if (g_str_equal (proto->metadata_props[i]->key, "pkg.torch.onnx.name_scopes"))
+      scopes = g_utf8_make_valid (proto->metadata_props[i]->value, -1);
+  node->path = bkl_module_path_find (node, scopes);
+  return TRUE;
+}
+
+static gboolean
+read_initializer (Reader *reader, ProtobufCBinaryData *packed, GError **error)
+{
+  g_autofree char *name = NULL;
+  BklArray *value = bkl_onnx_tensor_read (packed, reader->path, &name, error);
+
+  if (value == NULL)
+    return FALSE;
+  bkl_tensor_set_value (bkl_graph_ensure_tensor (reader->graph, name), value);
+  g_clear_pointer (&packed->data, free);
+  return TRUE;
+}
+
+/* Old files list their weights among the inputs. */
+static void
+read_input (Reader *reader, const Onnx__ValueInfo *proto)
+{
+  BklTensor *input = get_tensor (reader, proto->name);
+  const Onnx__Shape *shape =
+      proto->type != NULL && proto->type->tensor_type != NULL ? proto->type->tensor_type->shape : NULL;
+
+  if (input->value != NULL)
+    return;
+  g_ptr_array_add (reader->graph->inputs, input);
+  input->has_shape = shape != NULL && shape->n_dim <= BKL_MAX_RANK;
+  input->shape.rank = input->has_shape ? shape->n_dim : 0;
+  for (guint i = 0; input->has_shape && i < input->shape.rank; i++)
+    input->shape.dims[i] = shape->dim[i]->dim_value > 0 ? shape->dim[i]->dim_value : -1;
+}
+
+static gboolean
+read_opset (Reader *reader, const Onnx__Model *model, GError **error)
+{
+  gint64 version = 0;
+
+  for (gsize i = 0; i < model->n_opset_import; i++)
+    if (is_own_domain (model->opset_import[i]->domain))
+      version = model->opset_import[i]->version;
+  if (model->graph == NULL || model->n_opset_import == 0)
+    return bkl_onnx_fail_damaged (error);
+  if (version < OLDEST_OPSET || version > NEWEST_OPSET)
+    return BKL_FAIL (error, UNSUPPORTED,
+                     _("It uses opset %lld. Export it with one from %d to %d."), (long long) version, OLDEST_OPSET,
+                        NEWEST_OPSET);
+  reader->opset = version;
+  return TRUE;
+}
+
+static gboolean
+read_model (Reader *reader, const Onnx__Model *model, GError **error)
+{
+  const Onnx__Graph *graph = model->graph;
+
+  if (!read_opset (reader, model, error))
+    return FALSE;
+  for (gsize i = 0; i < graph->n_initializer; i++)
+    if (!read_initializer (reader, &graph->initializer[i], error))
+      return FALSE;
+  for (gsize i = 0; i < graph->n_input; i++)
+    read_input (reader, graph->input[i]);
+  for (gsize i = 0; i < graph->n_node; i++)
+    if (!read_node (reader, graph->node[i], error))
+      return FALSE;
+  for (gsize i = 0; i < graph->n_output; i++)
+    g_ptr_array_add (reader->graph->outputs, get_tensor (reader, graph->output[i]->name));
+  for (gsize i = 0; i < model->n_metadata_props; i++)
+    g_hash_table_insert (reader->graph->metadata, g_strdup (model->metadata_props[i]->key),
+                         g_utf8_make_valid (model->metadata_props[i]->value, -1));
+  return TRUE;
+}
+
+static Onnx__Model *
+unpack (const char *path, GError **error)
+{
+  static const char pointer[] = "version https://git-lfs";
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GMappedFile) file =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, &cause) : NULL;
+  const char *bytes = file != NULL ? g_mapped_file_get_contents (file) : NULL;
+  gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
+  Onnx__Model *model = NULL;
+
+  if (cause != NULL)
+    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, cause->message);
+  else if (file == NULL)
+    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
+                         g_file_test (path, G_FILE_TEST_IS_DIR) ? _("It is a folder. Choose an ONNX file.")
+                                                                : _("There is no such file."));
+  else if (size >= strlen (pointer) && memcmp (bytes, pointer, strlen (pointer)) == 0)
+    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
+                         _("It is a Git LFS pointer, not the model itself. Fetch that with “git lfs pull”."));
+  else if (size == 0 || (model = onnx__model__unpack (NULL, size, (const guint8 *) bytes)) == NULL)
+    bkl_onnx_fail_damaged (error);
+  return model;
+}
+
+BklGraph *
+bkl_onnx_read (const char *path, GError **error)
+{
+  g_autoptr (BklGraph) graph = bkl_graph_new ();
+  g_autoptr (GHashTable) node_names = g_hash_table_new (g_str_hash, g_str_equal);
+  Onnx__Model *model = unpack (path, error);
+  gboolean is_read;
+
+  if (model == NULL)
+    return NULL;
+  is_read = read_model (&(Reader){ path, graph, 0, node_names }, model, error);
+  onnx__model__free_unpacked (model, NULL);
+  return is_read ? g_steal_pointer (&graph) : NULL;
+}
