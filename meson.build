@@ -14,6 +14,7 @@ foreach lib, version : {'GLIB': '2_74', 'GDK': '4_8', 'ADW': '1_2'}
                         f'-D@lib@_VERSION_MAX_ALLOWED=@lib@_VERSION_@version@', language: ['c', 'cpp'])
 endforeach
 add_project_arguments('-DG_LOG_DOMAIN="Backlit"', '-DGETTEXT_PACKAGE="backlit"',
+                      '-DBKL_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
                       '-DBKL_VERSION="@0@"'.format(meson.project_version()), language: ['c', 'cpp'])
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-Wformat=2', language: 'c')
 

@@ -37,6 +37,12 @@ typedef struct
 /* An empty one, for the explainer to fill. */
 BklExplanation *bkl_explanation_new (const BklQuestion *question, BklInput *input);
 
+/* Fills in the classes from the model's logits, which are finite. */
+void bkl_explanation_set_logits (BklExplanation *explanation, const float *logits);
+
+/* Closes the account and words the warnings, once all else is filled in. */
+void bkl_explanation_judge (BklExplanation *explanation);
+
 BklExplanation *bkl_explanation_ref (BklExplanation *explanation);
 void bkl_explanation_unref (BklExplanation *explanation);
 

@@ -3,16 +3,9 @@
 #pragma once
 
 #include "engine/bkl-model.h"
-#include "engine/graph/bkl-rule.h"
+#include "engine/explain/bkl-plan.h"
 
 #define BKL_NO_CLASS (-1)
-
-typedef enum
-{
-  BKL_METHOD_NONE, /* the prediction alone */
-  BKL_METHOD_LRP,
-  BKL_METHOD_GRADIENT,
-} BklMethod;
 
 /* It owns all that it points to. */
 typedef struct

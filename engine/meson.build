@@ -5,12 +5,22 @@ subdir('base')
 subdir('backend')
 subdir('cpu')
 subdir('gpu')
+subdir('program')
 subdir('graph')
 subdir('ops')
 subdir('fold')
 subdir('explain')
 subdir('formats')
 subdir('formats/onnx')
+
+engine_sources += files(
+  'bkl-engine.c',
+  'bkl-explainer.c',
+  'bkl-explanation.c',
+  'bkl-layers.c',
+  'bkl-model.c',
+  'bkl-question.c',
+)
 
 engine_lib = static_library('backlit-engine', engine_sources,
   include_directories: top_include,

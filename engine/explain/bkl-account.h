@@ -33,3 +33,6 @@ typedef struct
 
 /* Sums up the entries of a graph whose first layer is the input and whose last gives the logits. */
 BklAccount bkl_account_close (const BklEntry *entries, guint n_entries);
+
+/* `entries` may be NULL. */
+void bkl_entries_free (BklEntry *entries, guint n_entries);

@@ -1,0 +1,9 @@
+engine_sources += files(
+  'bkl-account.c',
+  'bkl-auto-device.c',
+  'bkl-choice.c',
+  'bkl-observer.c',
+  'bkl-passes.c',
+  'bkl-presets.c',
+  'bkl-trace.c',
+)

@@ -1,0 +1,28 @@
+/* Answers questions, on the thread that owns its device. Each answer reruns only what the question has made stale. */
+
+#pragma once
+
+#include "engine/bkl-explanation.h"
+#include "engine/program/bkl-program.h"
+
+typedef struct BklExplainer BklExplainer;
+
+/* The device must outlive it. Under BKL_RUN_ONCE it keeps nothing from one question to the next. */
+BklExplainer *bkl_explainer_new (BklDevice *device, BklRunMode mode);
+
+void bkl_explainer_free (BklExplainer *explainer);
+
+/* The caller owns the explanation. */
+BklExplanation *bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
+                                   GError **error);
+
+/* Records the passes for a question without reading its input or running anything, to learn their memory. */
+gboolean bkl_explainer_plan (BklExplainer *explainer, const BklQuestion *question, GError **error);
+
+/* Of the last question's program. */
+const BklProgramStats *bkl_explainer_get_stats (const BklExplainer *explainer);
+
+/* Has the next question compute all that depends on its preprocessed input afresh. */
+void bkl_explainer_forget_picture (BklExplainer *explainer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklExplainer, bkl_explainer_free)

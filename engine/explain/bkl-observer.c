@@ -1,0 +1,192 @@
+#include "engine/explain/bkl-observer.h"
+
+typedef enum
+{
+  PART_POSITIVE,
+  PART_NEGATIVE,
+  PART_LEAVING,
+  PART_ABSORBED,
+} Part;
+
+/* A stretch of the report. */
+typedef struct
+{
+  guint layer;
+  Part part;
+  gboolean is_in_map;
+  gint64 offset, length;
+} Item;
+
+struct BklObserver
+{
+  BklRecorder *recorder;
+  const BklNetwork *network;
+  GArray *items;
+  GArray *pieces;      /* the views that make the report, in order */
+  GHashTable *offsets; /* by their buffers: what leaves one layer often is what arrives at the next */
+  gint64 length;
+};
+
+BklObserver *
+bkl_observer_new (BklRecorder *recorder, const BklNetwork *network)
+{
+  BklObserver *observer = g_new0 (BklObserver, 1);
+
+  observer->recorder = recorder;
+  observer->network = network;
+  observer->items = g_array_new (FALSE, FALSE, sizeof (Item));
+  observer->pieces = g_array_new (FALSE, FALSE, sizeof (BklView));
+  observer->offsets = g_hash_table_new (NULL, NULL);
+  return observer;
+}
+
+void
+bkl_observer_free (BklObserver *observer)
+{
+  g_array_unref (observer->items);
+  g_array_unref (observer->pieces);
+  g_hash_table_unref (observer->offsets);
+  g_free (observer);
+}
+
+/* A map without values. `pooled_axis` gets the axis that it is summed over, if there is one. */
+static BklMap
+lay_out (const BklTensor *tensor, int *pooled_axis)
+{
+  gint64 count = bkl_shape_count (&tensor->shape), width = 1;
+
+  *pooled_axis = tensor->channel_axis;
+  if (*pooled_axis == BKL_NO_AXIS || count == tensor->shape.dims[*pooled_axis])
+    {
+      *pooled_axis = BKL_NO_AXIS;
+      return (BklMap){ .is_vector = TRUE, .width = count, .height = 1 };
+    }
+  count /= tensor->shape.dims[*pooled_axis];
+  for (guint axis = 0; axis < tensor->shape.rank; axis++)
+    if ((int) axis != *pooled_axis && tensor->shape.dims[axis] > 1)
+      width = tensor->shape.dims[axis];
+  return (BklMap){ .is_vector = count == width, .width = width, .height = count / width };
+}
+
+BklMap
+bkl_observer_pool (const BklTensor *tensor, const float *values)
+{
+  int axis;
+  BklMap map = lay_out (tensor, &axis);
+  gint64 strides[BKL_MAX_RANK], count = bkl_shape_count (&tensor->shape);
+  gint64 channels = axis != BKL_NO_AXIS ? tensor->shape.dims[axis] : 1, run;
+
+  bkl_shape_strides (&tensor->shape, strides);
+  run = axis != BKL_NO_AXIS ? strides[axis] : count;
+  map.values = g_new0 (float, count / channels);
+  for (gint64 row = 0; row < count / run; row++)
+    for (gint64 i = 0; i < run; i++)
+      map.values[row / channels * run + i] += values[row * run + i];
+  return map;
+}
+
+/* `view` covers a whole value of its own. */
+static void
+add_item (BklObserver *observer, Item item, BklView view)
+{
+  gpointer known;
+
+  view = bkl_record_dense (observer->recorder, view);
+  item.length = bkl_view_count (view) / view.dims[0];
+  if (g_hash_table_lookup_extended (observer->offsets, view.buffer, NULL, &known))
+    item.offset = (gint64) GPOINTER_TO_SIZE (known);
+  else
+    {
+      item.offset = observer->length;
+      observer->length += item.length;
+      g_hash_table_insert (observer->offsets, view.buffer, GSIZE_TO_POINTER (item.offset));
+      view = bkl_record_reshape (observer->recorder, view, &(BklShape){ 1, { item.length } });
+      g_array_append_val (observer->pieces, view);
+    }
+  g_array_append_val (observer->items, item);
+}
+
+static BklView
+pool (BklObserver *observer, const BklTensor *tensor, BklFormula sign, BklView view)
+{
+  int axis;
+
+  lay_out (tensor, &axis);
+  return bkl_record_sum (observer->recorder, axis != BKL_NO_AXIS ? 2U << axis : 0, sign, &view);
+}
+
+void
+bkl_observer_watch (BklObserver *observer, guint layer, const BklTensor *output, BklView view)
+{
+  gboolean is_in_map = output == bkl_network_get_output (observer->network, layer);
+
+  add_item (observer, (Item){ .layer = layer, .part = PART_POSITIVE, .is_in_map = is_in_map },
+            pool (observer, output, BKL_FORMULA_POSITIVE, view));
+  add_item (observer, (Item){ .layer = layer, .part = PART_NEGATIVE, .is_in_map = is_in_map },
+            pool (observer, output, BKL_FORMULA_NEGATIVE, view));
+}
+
+void
+bkl_observer_watch_leaving (BklObserver *observer, guint layer, const BklTensor *input, BklView view)
+{
+  Item item = { .layer = layer, .part = PART_LEAVING };
+
+  add_item (observer, item, pool (observer, input, BKL_FORMULA_POSITIVE, view));
+  add_item (observer, item, pool (observer, input, BKL_FORMULA_NEGATIVE, view));
+}
+
+void
+bkl_observer_watch_absorbed (BklObserver *observer, guint layer, BklView view)
+{
+  /* A sum of one term is that term's own view, which may be part of a larger value. */
+  add_item (observer, (Item){ .layer = layer, .part = PART_ABSORBED },
+            BKL_MAP (observer->recorder, ADD, view, bkl_recorder_number (observer->recorder, 0)));
+}
+
+BklView
+bkl_observer_finish (BklObserver *observer, gint64 pictures)
+{
+  const BklView *pieces = (const BklView *) observer->pieces->data;
+  BklView layout = bkl_view_new (pictures, &(BklShape){ 1, { observer->length } });
+  g_autofree BklView *places = g_new (BklView, observer->pieces->len);
+  gint64 offset = 0;
+
+  for (guint i = 0; i < observer->pieces->len; offset += pieces[i++].dims[1])
+    places[i] = bkl_view_slice (layout, 1, offset, pieces[i].dims[1], 1);
+  return bkl_record_pieces (observer->recorder, layout, places, pieces, observer->pieces->len);
+}
+
+BklEntry *
+bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_account)
+{
+  guint n_layers = bkl_network_count_layers (observer->network);
+  BklEntry *entries = g_new0 (BklEntry, n_layers);
+
+  for (guint layer = 0; layer < n_layers; layer++)
+    {
+      BklMap *map = &entries[layer].map;
+      int axis;
+
+      *map = lay_out (bkl_network_get_output (observer->network, layer), &axis);
+      map->values = g_new0 (float, (gsize) map->width * map->height);
+    }
+  for (guint i = 0; i < observer->items->len; i++)
+    {
+      const Item *item = &g_array_index (observer->items, Item, i);
+      BklEntry *entry = &entries[item->layer];
+      double *totals[] = { &entry->positive, &entry->negative, &entry->leaves, &entry->absorbed }, total = 0;
+
+      for (gint64 k = 0; k < item->length; k++)
+        total += row[item->offset + k];
+      *totals[item->part] += total;
+      for (gint64 k = 0; item->is_in_map && k < item->length; k++)
+        entry->map.values[k] += row[item->offset + k];
+    }
+  for (guint layer = 1; with_account && layer < n_layers; layer++)
+    {
+      BklEntry *entry = &entries[layer];
+
+      entry->unexplained = entry->positive + entry->negative - entry->leaves - entry->absorbed;
+    }
+  return entries;
+}

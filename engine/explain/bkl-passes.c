@@ -1,0 +1,248 @@
+#include "engine/explain/bkl-passes.h"
+
+#include "engine/ops/bkl-op.h"
+
+typedef struct
+{
+  BklRecorder *recorder;
+  const BklNetwork *network;
+  const BklPlan *plan;
+  BklObserver *observer;
+  BklView *trace; /* both by the tensors' indices */
+  BklFlow *flows;
+} Recording;
+
+/* Whether the layer's parameters are bounds of the model's input, to be carried through the nodes before it. */
+static gboolean
+has_input_bounds (const BklNode *node, const BklRule *rule)
+{
+  const BklNode *before = rule->kind == BKL_RULE_ZBOX ? bkl_node_input (node, 0)->producer : NULL;
+
+  return rule->kind == BKL_RULE_ZBOX && (before == NULL || before->carries_bounds);
+}
+
+static guint
+count_parameters (const BklRule *rule)
+{
+  return rule->kind == BKL_RULE_ZBOX ? 2 : rule->n_parameters;
+}
+
+/* A single number, or one for each channel of the input. */
+static BklView
+parameter_variable (BklRecorder *recorder, const BklNetwork *network, const BklNode *node, const BklRule *rule,
+                    guint index)
+{
+  g_autofree char *name = g_strdup_printf ("%u %u %u", node->index, rule->kind, index);
+  const BklTensor *input = network->input;
+  BklShape shape = { 0, { 1, 1, 1, 1, 1, 1, 1 } };
+
+  if (has_input_bounds (node, rule))
+    {
+      shape.rank = input->shape.rank - input->channel_axis;
+      shape.dims[0] = input->shape.dims[input->channel_axis];
+    }
+  return bkl_recorder_variable (recorder, name, BKL_STAGE_RULES, bkl_view_new (1, &shape));
+}
+
+gboolean
+bkl_passes_assign_rules (BklRecorder *recorder, const BklNetwork *network, const BklPlan *plan, GError **error)
+{
+  for (guint i = 0; plan->method == BKL_METHOD_LRP && i < network->graph->nodes->len; i++)
+    {
+      const BklRule *rule = &plan->rules[i + 1];
+
+      for (guint k = 0; k < count_parameters (rule); k++)
+        {
+          BklView variable = parameter_variable (recorder, network, network->graph->nodes->pdata[i], rule, k);
+          g_autofree float *numbers = g_new (float, bkl_view_count (variable));
+
+          for (gint64 c = 0; c < bkl_view_count (variable); c++)
+            numbers[c] = rule->n_parameters > 0 ? (float) rule->parameters[k]
+                         : k == 0               ? plan->black[c]
+                                                : plan->white[c];
+          if (!bkl_recorder_assign (recorder, variable, numbers, error))
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+/* What a layer reads when the whole picture is `bound`. */
+static BklView
+carry_bound (const Recording *recording, const BklNode *layer, BklView bound)
+{
+  const BklNetwork *network = recording->network;
+  g_autofree BklView *trace = g_new0 (BklView, network->graph->tensors->len);
+
+  trace[network->input->index] = bkl_view_expand (bound, &network->input->shape);
+  for (guint i = 0; i < layer->index; i++)
+    {
+      const BklNode *node = network->graph->nodes->pdata[i];
+
+      if (node->carries_bounds)
+        node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = trace });
+    }
+  return trace[bkl_node_input (layer, 0)->index];
+}
+
+static void
+give_rule (const Recording *recording, BklCall *call)
+{
+  const BklRule *rule = &recording->plan->rules[call->node->index + 1];
+
+  call->rule = rule->kind;
+  call->ignore_bias = recording->plan->ignore_bias;
+  for (guint k = 0; k < count_parameters (rule); k++)
+    call->parameters[k] = parameter_variable (recording->recorder, recording->network, call->node, rule, k);
+  if (has_input_bounds (call->node, rule))
+    {
+      BklView of_black = carry_bound (recording, call->node, call->parameters[0]);
+      BklView of_white = carry_bound (recording, call->node, call->parameters[1]);
+
+      call->parameters[0] = BKL_MAP (recording->recorder, MINIMUM, of_black, of_white);
+      call->parameters[1] = BKL_MAP (recording->recorder, MAXIMUM, of_black, of_white);
+    }
+}
+
+static void
+record_forward (const Recording *recording)
+{
+  const GPtrArray *nodes = recording->network->graph->nodes;
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const BklNode *node = nodes->pdata[i];
+
+      node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = recording->trace });
+      bkl_recorder_next_layer (recording->recorder);
+    }
+}
+
+/* Where a tensor has several readers, their flows add up. */
+static void
+receive (const Recording *recording, const BklTensor *tensor, BklFlow flow)
+{
+  BklFlow *sum = &recording->flows[tensor->index];
+
+  if (sum->view.buffer != NULL)
+    flow = (BklFlow){ .view = BKL_MAP (recording->recorder, ADD, sum->view, flow.view),
+                      .zero_at_zero = sum->zero_at_zero && flow.zero_at_zero };
+  *sum = flow;
+}
+
+/* A tensor's flow, which is all zeros if none reaches it. */
+static BklFlow
+get_flow (const Recording *recording, const BklTensor *tensor)
+{
+  BklFlow flow = recording->flows[tensor->index];
+
+  if (flow.view.buffer == NULL)
+    flow = (BklFlow){ .view = bkl_view_broadcast (bkl_recorder_number (recording->recorder, 0),
+                                                  recording->trace[tensor->index]),
+                      .zero_at_zero = TRUE };
+  return flow;
+}
+
+static void
+record_node_backward (const Recording *recording, const BklNode *node)
+{
+  gboolean keeps_account = recording->observer != NULL && recording->plan->method == BKL_METHOD_LRP;
+  g_autofree BklFlow *arriving = g_new0 (BklFlow, node->outputs->len);
+  g_autofree BklFlow *leaving = g_new0 (BklFlow, node->inputs->len);
+  g_autoptr (GArray) absorbed = keeps_account ? g_array_new (FALSE, FALSE, sizeof (BklView)) : NULL;
+  BklCall call = { .recorder = recording->recorder,
+                   .node = node,
+                   .trace = recording->trace,
+                   .arriving = arriving,
+                   .leaving = leaving,
+                   .absorbed = absorbed };
+  gboolean is_reached = FALSE;
+
+  for (guint i = 0; i < node->outputs->len; i++)
+    {
+      const BklTensor *output = bkl_node_output (node, i);
+
+      if (output == NULL || (i > 0 && recording->flows[output->index].view.buffer == NULL))
+        continue;
+      is_reached |= recording->flows[output->index].view.buffer != NULL;
+      arriving[i] = get_flow (recording, output);
+      if (recording->observer != NULL)
+        bkl_observer_watch (recording->observer, node->index + 1, output, arriving[i].view);
+    }
+  if (!is_reached)
+    return;
+
+  if (recording->plan->method == BKL_METHOD_LRP)
+    give_rule (recording, &call);
+  (recording->plan->method == BKL_METHOD_LRP ? node->op->relevance : node->op->gradient) (&call);
+
+  for (guint i = 0; keeps_account && i < absorbed->len; i++)
+    bkl_observer_watch_absorbed (recording->observer, node->index + 1, g_array_index (absorbed, BklView, i));
+  for (guint i = 0; i < node->inputs->len; i++)
+    if (leaving[i].view.buffer != NULL)
+      {
+        if (keeps_account)
+          bkl_observer_watch_leaving (recording->observer, node->index + 1, bkl_node_input (node, i), leaving[i].view);
+        receive (recording, bkl_node_input (node, i), leaving[i]);
+      }
+}
+
+static void
+record_backward (const Recording *recording, BklView start)
+{
+  const BklNetwork *network = recording->network;
+  const GPtrArray *nodes = network->graph->nodes;
+  BklFlow first = { .view = start };
+
+  if (recording->plan->method == BKL_METHOD_LRP)
+    first = (BklFlow){ .view = BKL_MAP (recording->recorder, MULTIPLY, start, recording->trace[network->logits->index]),
+                       .zero_at_zero = TRUE };
+  receive (recording, network->logits, first);
+  for (guint i = nodes->len; i-- > 0;)
+    {
+      record_node_backward (recording, nodes->pdata[i]);
+      bkl_recorder_next_layer (recording->recorder);
+    }
+  if (recording->observer != NULL)
+    bkl_observer_watch (recording->observer, 0, network->input, get_flow (recording, network->input).view);
+}
+
+static void
+watch_activations (const Recording *recording)
+{
+  for (guint layer = 0; layer < bkl_network_count_layers (recording->network); layer++)
+    {
+      const BklTensor *output = bkl_network_get_output (recording->network, layer);
+
+      bkl_observer_watch (recording->observer, layer, output, recording->trace[output->index]);
+    }
+}
+
+BklPasses
+bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pictures, const BklPlan *plan,
+                   BklObserver *observer)
+{
+  g_autofree BklView *trace = g_new0 (BklView, network->graph->tensors->len);
+  g_autofree BklFlow *flows = g_new0 (BklFlow, network->graph->tensors->len);
+  const Recording recording = { recorder, network, plan, observer, trace, flows };
+  BklPasses passes = { 0 };
+
+  passes.input =
+      bkl_recorder_variable (recorder, "input", BKL_STAGE_PICTURE, bkl_view_new (pictures, &network->input->shape));
+  passes.start =
+      bkl_recorder_variable (recorder, "start", BKL_STAGE_TARGET, bkl_view_new (pictures, &network->logits->shape));
+  trace[network->input->index] = passes.input;
+  record_forward (&recording);
+  passes.logits = bkl_record_dense (recorder, trace[network->logits->index]);
+  bkl_recorder_next_pass (recorder);
+
+  if (plan->method != BKL_METHOD_NONE)
+    record_backward (&recording, passes.start);
+  else if (observer != NULL)
+    watch_activations (&recording);
+  passes.wanted = bkl_record_dense (recorder, plan->method != BKL_METHOD_NONE ? get_flow (&recording, plan->wanted).view
+                                                                              : trace[plan->wanted->index]);
+  if (observer != NULL)
+    passes.report = bkl_observer_finish (observer, pictures);
+  return passes;
+}
