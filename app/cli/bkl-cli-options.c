@@ -1,0 +1,254 @@
+#include "app/cli/bkl-cli-options.h"
+
+#include "engine/base/bkl-error.h"
+#include "engine/base/bkl-numbers.h"
+#include "engine/explain/bkl-choice.h"
+
+#define MOST_THREADS 1024
+#define MOST_RUNS 100000
+#define DEFAULT_RUNS 5
+
+/* Every value is taken as the bytes that were given, which GLib calls a file name: a label in UTF-8 then works in any
+ * locale. */
+#define TEXT(name, letter, place, help, value)                                                                         \
+  {                                                                                                                    \
+    name, letter, 0, G_OPTION_ARG_FILENAME, place, help, value                                                         \
+  }
+#define FLAG(name, flags, place, help)                                                                                 \
+  {                                                                                                                    \
+    name, 0, flags, G_OPTION_ARG_NONE, place, help, NULL                                                               \
+  }
+#define CALL(name, function, help, value)                                                                              \
+  {                                                                                                                    \
+    name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (gpointer) (function), help, value                         \
+  }
+#define SWITCH(name, function, help)                                                                                   \
+  {                                                                                                                    \
+    name, 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer) (function), help, NULL                            \
+  }
+
+static const char *const method_names[] = { [BKL_METHOD_LRP] = "lrp", [BKL_METHOD_GRADIENT] = "gradient" };
+
+const char *
+bkl_cli_method_name (BklMethod method)
+{
+  return method_names[method];
+}
+
+/* The index of `value` among `words`, in which there may be gaps, or -1. */
+static int
+find_word (const char *option, const char *value, const char *const *words, guint n_words, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (NULL);
+
+  for (guint i = 0; i < n_words; i++)
+    {
+      if (g_strcmp0 (words[i], value) == 0)
+        return (int) i;
+      if (words[i] != NULL)
+        g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", words[i]);
+    }
+  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
+               _("%s cannot be “%s”. Choose one of: %s."), option, value, known->str);
+  return -1;
+}
+
+static gboolean
+take_method (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  int index = find_word (option, value, method_names, G_N_ELEMENTS (method_names), error);
+
+  options->method = MAX (index, 0);
+  return index >= 0;
+}
+
+static gboolean
+take_view (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  static const char *const names[] = { [BKL_EXPORT_HEATMAP] = "heatmap",
+                                       [BKL_EXPORT_OVERLAY] = "overlay",
+                                       [BKL_EXPORT_LAYERS] = "layers",
+                                       [BKL_EXPORT_GRAPH] = "graph" };
+  int index = find_word (option, value, names, G_N_ELEMENTS (names), error);
+
+  options->drawing.view = MAX (index, 0);
+  return index >= 0;
+}
+
+static gboolean
+take_preset (const char *option G_GNUC_UNUSED, const char *value, BklCliOptions *options, GError **error)
+{
+  options->preset = bkl_presets_find (value, error);
+  return options->preset != NULL;
+}
+
+static gboolean
+take_count (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  gboolean is_runs = g_str_equal (option, "--runs");
+  guint most = is_runs ? MOST_RUNS : MOST_THREADS;
+  guint64 count;
+
+  if (!g_ascii_string_to_unsigned (value, 10, 1, most, &count, NULL))
+    return BKL_FAIL (error, USAGE, _("%s cannot be “%s”. Give a whole number from 1 to %u."), option, value, most);
+  *(is_runs ? &options->runs : &options->threads) = count;
+  return TRUE;
+}
+
+static gboolean
+take_scale (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  return (bkl_numbers_parse (value, &options->drawing.scale, 1) == 1 && options->drawing.scale > 0)
+         || BKL_FAIL (error, USAGE, _("%s cannot be “%s”. Give a number above 0."), option, value);
+}
+
+/* A switch sets its setting to true, or with "no-" in front to false. */
+static gboolean
+take_setting (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  gboolean is_negated = g_str_has_prefix (option, "--no-");
+
+  if (value == NULL)
+    value = is_negated ? "false" : "true";
+  return bkl_settings_parse (&options->settings, option + strlen (is_negated ? "--no-" : "--"), value, error);
+}
+
+static void
+add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
+{
+  const struct
+  {
+    guint group;
+    GOptionEntry entry;
+  } all[] = {
+    { BKL_OPTIONS_TARGET, TEXT ("target", 0, &options->target,
+                                N_("The class to explain, by number or label; else the likeliest"), N_("CLASS")) },
+      { BKL_OPTIONS_TARGET,
+        TEXT ("against", 0, &options->against, N_("Explain why the target and not this class"), N_("CLASS")) },
+        { BKL_OPTIONS_TARGET, CALL ("method", take_method, N_("lrp, or gradient"), N_("NAME")) },
+          { BKL_OPTIONS_RULES,
+            CALL ("preset", take_preset, N_("The rules to start from; else those that suit the model"), N_("NAME")) },
+            { BKL_OPTIONS_RULES,
+              { "rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->rules,
+                N_("A rule for some layers, as in conv=gamma:0.5; repeatable"), N_("SELECTOR=RULE") } },
+              { BKL_OPTIONS_RULES,
+                FLAG ("ignore-bias", 0, &options->ignore_bias, N_("Leave the bias out of the rules")) },
+                { BKL_OPTIONS_LAYER, TEXT ("layer", 0, &options->layer,
+                                           N_("The tensor or layer whose numbers are wanted"), N_("NAME")) },
+                  { BKL_OPTIONS_NPY,
+                    TEXT ("npy", 0, &options->npy, N_("Write the numbers as a NumPy array"), N_("FILE")) },
+                    { BKL_OPTIONS_DRAWING,
+                      TEXT ("output", 'o', &options->png, N_("Draw the result as a PNG"), N_("FILE")) },
+                      { BKL_OPTIONS_DRAWING,
+                        CALL ("view", take_view,
+                              N_("What to draw: heatmap, overlay (the default), layers or graph"), N_("NAME")) },
+                        { BKL_OPTIONS_DRAWING,
+                          TEXT ("colours", 0, &options->colours, N_("The colour map"), N_("NAME")) },
+                          { BKL_OPTIONS_DRAWING,
+                            CALL ("scale", take_scale, N_("Draw this many times as large"), N_("NUMBER")) },
+                            { BKL_OPTIONS_DRAWING,
+                              FLAG ("no-legend", G_OPTION_FLAG_REVERSE, &options->drawing.legend,
+                                    N_("Draw no heading and no legend")) },
+                              { BKL_OPTIONS_MODEL,
+                                CALL ("fit", take_setting, N_("stretch, pad, or crop:FRACTION"), N_("HOW")) },
+                                { BKL_OPTIONS_MODEL,
+                                  CALL ("filter", take_setting, N_("nearest, bilinear or bicubic"), N_("NAME")) },
+                                  { BKL_OPTIONS_MODEL,
+                                    SWITCH ("no-antialias", take_setting,
+                                            N_("Resize as OpenCV does, not as Pillow")) },
+                                    { BKL_OPTIONS_MODEL,
+                                      CALL ("levels", take_setting,
+                                            N_("The stored values that are black and white, or auto"),
+                                                N_("LOW,HIGH")) },
+                                      { BKL_OPTIONS_MODEL,
+                                        CALL ("mean", take_setting,
+                                              N_("Subtract this from values between 0 and 1"), "A[,B,C]") },
+                                        { BKL_OPTIONS_MODEL,
+                                          CALL ("std", take_setting, N_("Then divide by this"), "A[,B,C]") },
+                                          { BKL_OPTIONS_MODEL,
+                                            CALL ("range", take_setting,
+                                                  N_("The same, said as the model’s black and white"),
+                                                      N_("LOW,HIGH")) },
+                                            { BKL_OPTIONS_MODEL,
+                                              SWITCH ("bgr", take_setting, N_("The model takes blue first")) },
+                                              { BKL_OPTIONS_MODEL,
+                                                CALL ("size", take_setting,
+                                                      N_("The picture’s size, if the model leaves it open"), "HxW") },
+                                                { BKL_OPTIONS_MODEL,
+                                                  CALL ("labels", take_setting,
+                                                        N_("The classes’ names, as text, CSV or JSON"), N_("FILE")) },
+                                                  { BKL_OPTIONS_MODEL, CALL ("head", take_setting,
+                                                                             N_("How logits become probabilities: softmax, sigmoid or none"),
+                                                                                 N_("NAME")) },
+                                                    { BKL_OPTIONS_MODEL,
+                                                      TEXT ("logits", 0, &options->logits,
+                                                            N_("The output or inner tensor that holds the logits"),
+                                                                N_("NAME")) },
+                                                      { BKL_OPTIONS_RUNS,
+                                                        CALL ("runs", take_count,
+                                                              N_("How often to time each"), N_("NUMBER")) },
+                                                        { BKL_OPTIONS_DEVICE,
+                                                          TEXT ("device", 0, &options->device,
+                                                                N_("auto, cpu, cuda or cuda:K"), N_("NAME")) },
+                                                          { BKL_OPTIONS_DEVICE,
+                                                            CALL ("threads", take_count,
+                                                                  N_("How many threads the CPU uses; else all cores"),
+                                                                      N_("NUMBER")) },
+                                                            { G_MAXUINT,
+                                                              FLAG ("json", 0, &options->json,
+                                                                    N_("Print the report as one JSON object")) },
+                                                           };
+
+  for (guint i = 0; i < G_N_ELEMENTS (all); i++)
+    if (all[i].group == G_MAXUINT || (all[i].group & groups))
+      g_option_group_add_entries (group, (GOptionEntry[]){ all[i].entry, G_OPTION_ENTRY_NULL });
+}
+
+static gboolean
+check (BklCliOptions *options, GError **error)
+{
+  for (guint i = 0; options->rules != NULL && options->rules[i] != NULL; i++)
+    {
+      BklRule rule;
+      g_autofree char *selector = bkl_choice_parse_line (options->rules[i], &rule, error);
+
+      if (selector == NULL)
+        return FALSE;
+    }
+  if (options->method != BKL_METHOD_LRP && (options->preset != NULL || options->rules != NULL || options->ignore_bias))
+    return BKL_FAIL (error, USAGE,
+                     _("The method %s has no rules. Leave out --preset, --rule and --ignore-bias."),
+                        method_names[options->method]);
+  options->drawing.colours = options->colours;
+  return bkl_export_check_options (&options->drawing, error);
+}
+
+gboolean
+bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operands, const char *summary,
+                       char ***arguments, GError **error)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (operands);
+  GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
+
+  *options = (BklCliOptions){ .runs = DEFAULT_RUNS,
+                              .method = BKL_METHOD_LRP,
+                              .drawing = { .view = BKL_EXPORT_OVERLAY, .legend = TRUE } };
+  add_entries (group, groups, options);
+  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (context, summary);
+  return g_option_context_parse_strv (context, arguments, error) && check (options, error);
+}
+
+void
+bkl_cli_options_clear (BklCliOptions *options)
+{
+  char *texts[] = { options->device, options->logits, options->target, options->against,
+                    options->layer,  options->npy,    options->png,    options->colours };
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    g_free (texts[i]);
+  g_strfreev (options->rules);
+  bkl_settings_clear (&options->settings);
+  *options = (BklCliOptions){ 0 };
+}

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/explain/bkl-plan.h"
+#include "engine/explain/bkl-presets.h"
+#include "engine/formats/bkl-settings.h"
+#include "ui/draw/bkl-export.h"
+
+/* The options that a verb takes, beside --json. */
+typedef enum
+{
+  BKL_OPTIONS_DEVICE = 1 << 0,
+  BKL_OPTIONS_MODEL = 1 << 1,
+  BKL_OPTIONS_RULES = 1 << 2,
+  BKL_OPTIONS_TARGET = 1 << 3,
+  BKL_OPTIONS_LAYER = 1 << 4,
+  BKL_OPTIONS_NPY = 1 << 5,
+  BKL_OPTIONS_DRAWING = 1 << 6,
+  BKL_OPTIONS_RUNS = 1 << 7,
+} BklOptionGroups;
+
+/* Texts are NULL where the option was not given. */
+typedef struct
+{
+  gboolean json;
+  char *device;
+  guint threads, runs;
+  BklSettings settings;
+  char *logits;
+  const BklPreset *preset;
+  GStrv rules;
+  gboolean ignore_bias;
+  BklMethod method;
+  char *target, *against, *layer;
+  char *npy, *png, *colours;
+  BklExportOptions drawing;
+} BklCliOptions;
+
+/* Takes the options out of `arguments`, whose first is the verb. What can be checked without a model is checked here.
+ */
+gboolean bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operands, const char *summary,
+                                char ***arguments, GError **error);
+
+void bkl_cli_options_clear (BklCliOptions *options);
+
+/* The word of --method. */
+const char *bkl_cli_method_name (BklMethod method);

@@ -1,0 +1,142 @@
+#include "app/cli/bkl-cli.h"
+
+#include "engine/explain/bkl-auto-device.h"
+#include "engine/formats/bkl-npy.h"
+
+#define N_LIKELIEST 5
+
+void
+bkl_cli_clear (BklCli *cli)
+{
+  g_clear_pointer (&cli->explainer, bkl_explainer_free);
+  g_clear_pointer (&cli->device, bkl_device_close);
+  g_clear_pointer (&cli->question, bkl_question_free);
+  g_clear_pointer (&cli->model, bkl_model_unref);
+  g_clear_pointer (&cli->report, bkl_cli_report_free);
+  g_clear_pointer (&cli->operands, g_strfreev);
+  bkl_cli_options_clear (&cli->options);
+}
+
+static gboolean
+find_class (const BklModel *model, const char *text, int *class_index, GError **error)
+{
+  return text == NULL
+         || (bkl_model_check (model, error) && (*class_index = bkl_model_find_class (model, text, error)) >= 0);
+}
+
+gboolean
+bkl_cli_open_model (BklCli *cli, GError **error)
+{
+  const BklCliOptions *options = &cli->options;
+  BklQuestion *question;
+
+  cli->model = bkl_model_open (cli->operands[0], &options->settings, options->logits, error);
+  if (cli->model == NULL)
+    return FALSE;
+  json_object_set_string_member (cli->report->json, "model", cli->model->title);
+
+  question = cli->question = bkl_question_new (cli->model, cli->operands[1]);
+  question->method = options->method;
+  question->ignore_bias = options->ignore_bias;
+  question->layer = g_strdup (options->layer);
+  if (options->preset != NULL)
+    {
+      g_free (question->preset);
+      question->preset = g_strdup (options->preset->name);
+    }
+  for (guint i = 0; options->rules != NULL && options->rules[i] != NULL; i++)
+    g_ptr_array_add (question->rules, g_strdup (options->rules[i]));
+  bkl_cli_report_warn (cli->report, cli->model->warnings);
+  return find_class (cli->model, options->target, &question->target, error)
+         && find_class (cli->model, options->against, &question->against, error);
+}
+
+gboolean
+bkl_cli_open_device (BklCli *cli, BklRunMode mode, GError **error)
+{
+  g_autofree char *why_not_gpu = NULL;
+
+  cli->device = bkl_auto_device_open (cli->options.device != NULL ? cli->options.device : "auto", cli->options.threads,
+                                      &why_not_gpu, error);
+  if (cli->device == NULL)
+    return FALSE;
+  cli->explainer = bkl_explainer_new (cli->device, mode);
+  json_object_set_string_member (cli->report->json, "device", bkl_device_get_name (cli->device));
+  if (why_not_gpu == NULL)
+    bkl_cli_report_say (cli->report, _("Device: %s"), bkl_device_get_description (cli->device));
+  else
+    {
+      json_object_set_string_member (cli->report->json, "why_not_gpu", why_not_gpu);
+      bkl_cli_report_say (cli->report, _("Device: %s. %s"), bkl_device_get_description (cli->device), why_not_gpu);
+    }
+  return TRUE;
+}
+
+gboolean
+bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error)
+{
+  return bkl_cli_open_model (cli, error) && bkl_model_check (cli->model, error)
+         && bkl_cli_open_device (cli, mode, error);
+}
+
+gboolean
+bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error)
+{
+  g_autoptr (GBytes) bytes = cli->options.npy != NULL ? bkl_npy_encode (array) : NULL;
+  g_autoptr (GError) cause = NULL;
+
+  if (bytes == NULL
+      || g_file_set_contents (cli->options.npy, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
+                              &cause))
+    return TRUE;
+  return BKL_FAIL (error, OUTPUT, _("“%s” cannot be written. %s"), cli->options.npy, cause->message);
+}
+
+void
+bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *explanation, guint class_index)
+{
+  g_autofree char *label = bkl_model_dup_label (cli->model, class_index);
+
+  json_object_set_int_member (object, "class", class_index);
+  json_object_set_string_member (object, "label", label);
+  bkl_json_set_number (object, "logit", explanation->logits[class_index]);
+  if (explanation->probabilities != NULL)
+    bkl_json_set_number (object, "probability", explanation->probabilities[class_index]);
+}
+
+void
+bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation)
+{
+  bkl_cli_report_say (cli->report, "%6s  %11s  %9s  %s", _("class"), _("probability"), _("logit"), _("label"));
+  for (guint i = 0; i < MIN (N_LIKELIEST, cli->model->n_classes); i++)
+    {
+      guint class_index = explanation->ranking[i];
+      g_autofree char *label = bkl_model_dup_label (cli->model, class_index);
+      g_autofree char *probability = explanation->probabilities != NULL
+                                         ? g_strdup_printf ("%.1f%%", 100 * explanation->probabilities[class_index])
+                                         : g_strdup ("-");
+
+      bkl_cli_report_class (cli, bkl_json_append_object (cli->report->json, "classes"), explanation, class_index);
+      bkl_cli_report_say (cli->report, "%6u  %11s  %9.3f  %s", class_index, probability,
+                          explanation->logits[class_index], label);
+    }
+  bkl_cli_report_warn (cli->report, explanation->warnings);
+}
+
+void
+bkl_cli_report_settings (BklCli *cli)
+{
+  const BklSettings *settings = &cli->model->settings;
+  JsonObject *all = bkl_json_add_object (cli->report->json, "settings");
+
+  for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
+    {
+      JsonObject *object = bkl_json_add_object (all, bkl_setting_get_name (setting));
+      g_autofree char *value = bkl_settings_to_string (settings, setting);
+
+      json_object_set_string_member (object, "value", value);
+      json_object_set_string_member (object, "source", bkl_source_get_name (settings->sources[setting]));
+      bkl_cli_report_say (cli->report, "  %-10s %-22s %s", bkl_setting_get_name (setting), value,
+                          bkl_source_get_description (settings->sources[setting]));
+    }
+}

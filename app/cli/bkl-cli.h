@@ -1,0 +1,52 @@
+/* What the verbs share. Each verb has a file of its own. */
+
+#pragma once
+
+#include "app/cli/bkl-cli-options.h"
+#include "app/cli/bkl-cli-report.h"
+#include "engine/base/bkl-error.h"
+#include "engine/bkl-explainer.h"
+
+/* One run of the program. The pointers are set as they are needed. */
+typedef struct
+{
+  BklCliOptions options;
+  char **operands;
+  BklCliReport *report;
+  BklModel *model;
+  BklQuestion *question;
+  BklDevice *device;
+  BklExplainer *explainer;
+} BklCli;
+
+typedef struct
+{
+  const char *name;
+  const char *operands; /* "MODEL INPUT" */
+  const char *summary;  /* marked for translation */
+  guint option_groups;
+  gboolean (*run) (BklCli *cli, GError **error);
+} BklVerb;
+
+extern const BklVerb bkl_verb_bench, bkl_verb_devices, bkl_verb_explain, bkl_verb_info, bkl_verb_predict,
+    bkl_verb_preprocess;
+
+void bkl_cli_clear (BklCli *cli);
+
+/* Opens the model that the first operand names, and makes the question that the options and operands ask. */
+gboolean bkl_cli_open_model (BklCli *cli, GError **error);
+
+gboolean bkl_cli_open_device (BklCli *cli, BklRunMode mode, GError **error);
+
+/* Does both, for a model that can be explained. */
+gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
+
+/* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
+gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);
+
+/* Add to the report. */
+void bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *explanation, guint class_index);
+void bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation);
+void bkl_cli_report_settings (BklCli *cli);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklCli, bkl_cli_clear)

@@ -1,0 +1,84 @@
+#include "app/cli/bkl-cli.h"
+
+static void
+report_layer (BklCli *cli, const BklLayer *layer, const BklRule *rule, int title_width)
+{
+  JsonObject *object = bkl_json_append_object (cli->report->json, "layers");
+  JsonArray *inputs = json_array_new ();
+  g_autofree char *shape = layer->has_shape ? bkl_shape_to_string (&layer->shape) : g_strdup ("?");
+  g_autofree char *chosen = rule->kind != BKL_RULE_FIXED ? bkl_rule_to_string (rule) : NULL;
+  g_autofree char *parameters =
+      layer->n_parameters > 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT, layer->n_parameters) : g_strdup ("");
+  const int shape_width = 21 + (int) (strlen (shape) - g_utf8_strlen (shape, -1)); /* printf counts bytes */
+
+  json_object_set_string_member (object, "name", layer->name);
+  json_object_set_string_member (object, "title", layer->title);
+  json_object_set_string_member (object, "type", layer->type);
+  for (guint i = 0; i < layer->n_inputs; i++)
+    json_array_add_string_element (inputs, cli->model->layers[layer->inputs[i]].name);
+  json_object_set_array_member (object, "inputs", inputs);
+  if (layer->has_shape)
+    bkl_json_set_shape (object, "shape", &layer->shape);
+  json_object_set_int_member (object, "parameters", (gint64) layer->n_parameters);
+  json_object_set_string_member (object, "rule", chosen);
+  json_object_set_string_member (object, "problem", layer->problem);
+  bkl_cli_report_say (cli->report, "%-*s  %-*s %10s  %s%s%s", title_width, layer->title, shape_width, shape, parameters,
+                      layer->type, layer->kind != BKL_LAYER_INPUT ? ": " : "",
+                      layer->problem != NULL ? layer->problem
+                      : chosen != NULL       ? chosen
+                                             : layer->fixed_rule);
+}
+
+static gboolean
+report_memory (BklCli *cli, GError **error)
+{
+  JsonObject *object = bkl_json_add_object (cli->report->json, "memory");
+  const BklProgramStats *stats;
+
+  if (!bkl_cli_open_device (cli, BKL_RUN_OFTEN, error) || !bkl_explainer_plan (cli->explainer, cli->question, error))
+    return FALSE;
+  stats = bkl_explainer_get_stats (cli->explainer);
+  json_object_set_int_member (object, "weight_bytes", stats->constant_bytes);
+  json_object_set_int_member (object, "kept_bytes", stats->kept_bytes);
+  json_object_set_int_member (object, "scratch_bytes", stats->scratch_bytes);
+  bkl_cli_report_say (
+      cli->report,
+      _("Memory there, in the window: %.1f MB of weights, %.1f MB kept between passes, %.1f MB of scratch"),
+         (double) stats->constant_bytes / 1e6, (double) stats->kept_bytes / 1e6, (double) stats->scratch_bytes / 1e6);
+  return TRUE;
+}
+
+static gboolean
+info (BklCli *cli, GError **error)
+{
+  g_autofree BklRule *rules = bkl_cli_open_model (cli, error) ? bkl_question_choose_rules (cli->question, error) : NULL;
+  const BklModel *model = cli->model;
+  JsonObject *json = cli->report->json;
+  g_autoptr (GError) unsupported = NULL;
+  int title_width = 0;
+
+  if (rules == NULL)
+    return FALSE;
+  for (guint i = 0; i < model->n_layers; i++)
+    title_width = MAX (title_width, (int) MIN (strlen (model->layers[i].title), 48));
+  for (guint i = 0; i < model->n_layers; i++)
+    report_layer (cli, &model->layers[i], &rules[i], title_width);
+
+  json_object_set_int_member (json, "parameters", (gint64) model->n_parameters);
+  json_object_set_int_member (json, "classes", model->n_classes);
+  json_object_set_string_member (json, "preset", cli->question->preset);
+  json_object_set_boolean_member (json, "supported", bkl_model_check (model, &unsupported));
+  bkl_cli_report_say (cli->report, "%s", "");
+  bkl_cli_report_say (cli->report, _("%s. Layers: %u. Parameters: %llu. Classes: %u. Preset: %s."), model->title,
+                                      model->n_layers - 1, (unsigned long long) model->n_parameters, model->n_classes,
+                                      cli->question->preset);
+  bkl_cli_report_settings (cli);
+  if (unsupported == NULL)
+    return report_memory (cli, error);
+  bkl_cli_report_say (cli->report, "%s", _("Backlit cannot explain this model. The layers above say why."));
+  return TRUE;
+}
+
+const BklVerb bkl_verb_info = { "info", "MODEL",
+                                N_("List the layers, their rules, the memory and the preprocessing"),
+                                    BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES, info };

@@ -1,0 +1,76 @@
+#include <locale.h>
+#include <stdio.h>
+
+#include "app/cli/bkl-cli.h"
+
+#define EXIT_USAGE 2
+
+static const BklVerb *const verbs[] = { &bkl_verb_info,       &bkl_verb_predict, &bkl_verb_explain,
+                                        &bkl_verb_preprocess, &bkl_verb_bench,   &bkl_verb_devices };
+
+static void
+print_help (void)
+{
+  printf ("%s\n\n", _("Usage: backlit-cli VERB [OPTION…]"));
+  for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
+    printf ("  %-10s %-12s %s\n", verbs[i]->name, verbs[i]->operands, _(verbs[i]->summary));
+  printf ("\n%s\n", _("MODEL is an ONNX file or “sample”. INPUT is a picture, or a .npy array that is preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
+}
+
+static gboolean
+run_verb (const BklVerb *verb, char **given, GError **error)
+{
+  g_auto (BklCli) cli = { .report = bkl_cli_report_new () };
+  g_auto (GStrv) arguments = g_strdupv (given);
+  g_auto (GStrv) expected = g_strsplit (verb->operands, " ", -1);
+  g_autofree char *name = g_strconcat ("backlit-cli ", verb->name, NULL);
+
+  g_set_prgname (name);
+  if (!bkl_cli_options_parse (&cli.options, verb->option_groups, verb->operands, _(verb->summary), &arguments, error))
+    return FALSE;
+  /* GLib leaves in the "--" that stands before an operand with a dash. */
+  cli.operands = g_new0 (char *, g_strv_length (arguments));
+  for (guint i = 1, n = 0; arguments[i] != NULL; i++)
+    if (!g_str_equal (arguments[i], "--"))
+      cli.operands[n++] = g_strdup (arguments[i]);
+  if (g_strv_length (cli.operands) != g_strv_length (expected))
+    return BKL_FAIL (error, USAGE, _("Usage: %s [OPTION…] %s"), name, verb->operands);
+  return verb->run (&cli, error) && bkl_cli_report_print (cli.report, cli.options.json, error);
+}
+
+static gboolean
+run (char **arguments, GError **error)
+{
+  if (arguments[0] == NULL)
+    return BKL_FAIL (error, USAGE, _("A verb is missing. “backlit-cli --help” lists them."));
+  for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
+    if (g_str_equal (arguments[0], verbs[i]->name))
+      return run_verb (verbs[i], arguments, error);
+
+  if (g_str_equal (arguments[0], "--help") || g_str_equal (arguments[0], "-h"))
+    print_help ();
+  else if (g_str_equal (arguments[0], "--version"))
+    puts ("backlit-cli " BKL_VERSION);
+  else
+    return BKL_FAIL (error, USAGE, _("There is no verb “%s”. “backlit-cli --help” lists them."), arguments[0]);
+  return TRUE;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* Scripts read the numbers, so they keep their decimal point. */
+  (void) setlocale (LC_ALL, "");
+  (void) setlocale (LC_NUMERIC, "C");
+  bindtextdomain (GETTEXT_PACKAGE, BKL_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  if (run (argv + MIN (argc, 1), &error))
+    return EXIT_SUCCESS;
+  bkl_cli_print_error (error->message);
+  return error->domain == G_OPTION_ERROR || g_error_matches (error, BKL_ERROR, BKL_ERROR_USAGE) ? EXIT_USAGE
+                                                                                                : EXIT_FAILURE;
+}
