@@ -1,18 +1,18 @@
-/* Matrix products. With few rows, the time goes into reading `b`, so our own loops read it once, where it lies.
- * oneDNN, which copies it into blocks first, does the rest. */
+/* Matrix products through oneDNN. */
 
 #include <omp.h>
 
-#include "engine/backend/bkl-product.h"
 #include "engine/cpu/bkl-cpu-primitive.h"
+#include "engine/cpu/bkl-cpu-thin.h"
 
+/* Up to so many rows our own loops are faster, and up to four times as many if oneDNN would need panels. */
 #define MOST_THIN_ROWS 4
 
-/* So many rows or columns of `b` are read side by side, which keeps as many of the processor's prefetchers busy. */
-#define STREAMS 8
-
-/* The most columns of the output that a thread sums at a time. They stay in the first cache. */
-#define STRIP 4096
+/* oneDNN 2 reads a `b` that lies by rows in place, a few cache lines from each row, and long rows defeat the caches. So
+ * a large one is copied into narrow panels first, and oneDNN is given a batch of those. */
+#define PANEL_WIDTH 64
+#define LEAST_PANELLED_PITCH 512
+#define PANEL_FLOATS_PER_THREAD 131072
 
 typedef struct
 {
@@ -21,105 +21,6 @@ typedef struct
   BklCpuPrimitive primitive;
   gint64 batches_per_call;
 } Matmul;
-
-/* out[j] = x · column j, for n ≤ STREAMS columns. */
-BKL_VECTORISED static void
-dot_columns (const float *x, gint64 k, const float *columns, gint64 pitch, gint64 n, float *out)
-{
-  const float *c[STREAMS];
-  float s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
-
-  for (gint64 j = 0; j < STREAMS; j++)
-    c[j] = columns + MIN (j, n - 1) * pitch;
-#pragma omp simd reduction(+ : s0, s1, s2, s3, s4, s5, s6, s7)
-  for (gint64 i = 0; i < k; i++)
-    {
-      s0 += x[i] * c[0][i];
-      s1 += x[i] * c[1][i];
-      s2 += x[i] * c[2][i];
-      s3 += x[i] * c[3][i];
-      s4 += x[i] * c[4][i];
-      s5 += x[i] * c[5][i];
-      s6 += x[i] * c[6][i];
-      s7 += x[i] * c[7][i];
-    }
-  memcpy (out, (float[STREAMS]){ s0, s1, s2, s3, s4, s5, s6, s7 }, n * sizeof *out);
-}
-
-/* out += Σ x[picks[r]] · row picks[r], for n_picks ≤ STREAMS rows. */
-BKL_VECTORISED static void
-add_rows (const float *x, const float *rows, gint64 pitch, const gint64 *picks, guint n_picks, gint64 n,
-          float *restrict out)
-{
-  const float *row[STREAMS];
-  float factor[STREAMS];
-
-  for (guint r = 0; r < STREAMS; r++)
-    {
-      row[r] = rows + picks[r < n_picks ? r : 0] * pitch;
-      factor[r] = r < n_picks ? x[picks[r]] : 0;
-    }
-#pragma omp simd
-  for (gint64 j = 0; j < n; j++)
-    out[j] += (factor[0] * row[0][j] + factor[1] * row[1][j] + factor[2] * row[2][j] + factor[3] * row[3][j])
-              + (factor[4] * row[4][j] + factor[5] * row[5][j] + factor[6] * row[6][j] + factor[7] * row[7][j]);
-}
-
-static gboolean
-column_is_zero (const BklProduct *p, const float *a, gint64 column)
-{
-  for (gint64 i = 0; i < p->m; i++)
-    if (a[i * p->a.pitch + column] != 0)
-      return FALSE;
-  return TRUE;
-}
-
-/* After a ReLU most of `a` is zero, and so is most relevance. As in BLAS, those rows of `b` are not read. */
-static void
-multiply_strip (const BklProduct *p, const float *a, const float *b, gint64 width, float *out)
-{
-  gint64 picks[STREAMS];
-  guint n_picks = 0;
-
-  for (gint64 i = 0; i < p->m; i++)
-    memset (out + i * p->n, 0, width * sizeof *out);
-  for (gint64 row = 0; row < p->k; row++)
-    {
-      if (!column_is_zero (p, a, row))
-        picks[n_picks++] = row;
-      if (n_picks == STREAMS || (n_picks > 0 && row == p->k - 1))
-        {
-          for (gint64 i = 0; i < p->m; i++)
-            add_rows (a + i * p->a.pitch, b, p->b.pitch, picks, n_picks, width, out + i * p->n);
-          n_picks = 0;
-        }
-    }
-}
-
-static dnnl_status_t
-thin_run (const BklCpuTask *task, const BklCpu *cpu G_GNUC_UNUSED)
-{
-  const BklProduct *p = &((const Matmul *) task)->product;
-  gint64 batches = p->batches[0] * p->batches[1];
-  gint64 n_strips = bkl_divide_up (bkl_divide_up (p->n, STRIP), task->threads) * task->threads;
-  gint64 width = p->b.by_columns ? STREAMS : bkl_divide_up (bkl_divide_up (p->n, n_strips), 16) * 16;
-
-#pragma omp parallel for schedule(static) collapse(2)
-  for (gint64 batch = 0; batch < batches; batch++)
-    for (gint64 j = 0; j < p->n; j += width)
-      {
-        const float *a = bkl_product_matrix (p, &p->a, batch), *b = bkl_product_matrix (p, &p->b, batch);
-        float *out = p->out + batch * p->m * p->n + j;
-        gint64 n = MIN (width, p->n - j);
-
-        if (p->b.by_columns)
-          for (gint64 i = 0; i < p->m; i++)
-            dot_columns (a + i * p->a.pitch, p->k, b + j * p->b.pitch, p->b.pitch, n, out + i * p->n);
-        else
-          multiply_strip (p, a, b + j, n, out);
-      }
-  return dnnl_success;
-}
 
 static dnnl_status_t
 library_run (const BklCpuTask *task, const BklCpu *cpu)
@@ -135,6 +36,41 @@ library_run (const BklCpuTask *task, const BklCpu *cpu)
                                   p->out + batch * p->m * p->n };
 
       status = bkl_cpu_primitive_run (&matmul->primitive, cpu, operands);
+    }
+  return status;
+}
+
+/* Copies up to `n_panels` panels of a matrix with `n` columns left, into the panels or out of them. */
+static void
+copy_panels (float *matrix, gint64 rows, gint64 n, gint64 pitch, float *panels, gint64 n_panels, gboolean into)
+{
+#pragma omp parallel for schedule(static)
+  for (gint64 row = 0; row < rows; row++)
+    for (gint64 panel = 0; panel < n_panels; panel++)
+      {
+        gint64 first = MIN (panel * PANEL_WIDTH, n), width = MIN (PANEL_WIDTH, n - first);
+        float *in_matrix = matrix + row * pitch + first, *in_panel = panels + (panel * rows + row) * PANEL_WIDTH;
+
+        memcpy (into ? in_panel : in_matrix, into ? in_matrix : in_panel, width * sizeof (float));
+        if (into && width < PANEL_WIDTH)
+          memset (in_panel + width, 0, (PANEL_WIDTH - width) * sizeof (float));
+      }
+}
+
+static dnnl_status_t
+panels_run (const BklCpuTask *task, const BklCpu *cpu)
+{
+  const Matmul *matmul = (const Matmul *) task;
+  const BklProduct *p = &matmul->product;
+  gint64 n_panels = matmul->batches_per_call;
+  float *b = (float *) (cpu->scratch + matmul->primitive.scratch_size), *out = b + n_panels * p->k * PANEL_WIDTH;
+  dnnl_status_t status = dnnl_success;
+
+  for (gint64 j = 0; j < p->n && status == dnnl_success; j += n_panels * PANEL_WIDTH)
+    {
+      copy_panels ((float *) p->b.data + j, p->k, p->n - j, p->b.pitch, b, n_panels, TRUE);
+      status = bkl_cpu_primitive_run (&matmul->primitive, cpu, (const float *[]){ p->a.data, b, out });
+      copy_panels (p->out + j, p->m, p->n - j, p->n, out, n_panels, FALSE);
     }
   return status;
 }
@@ -163,15 +99,24 @@ describe (const BklProduct *p, const BklCpu *cpu, gint64 batches, BklDnnlDescrip
   return status != dnnl_success ? status : bkl_dnnl_describe_matmul (description, cpu->engine, a, b, out, attributes);
 }
 
-/* One call takes a whole batch, unless oneDNN has no fast kernel for its strides. */
 static dnnl_status_t
-create_primitive (Matmul *matmul, const BklCpu *cpu)
+create_primitive (Matmul *matmul, const BklCpu *cpu, const BklDnnlDescription *description)
 {
   static const int roles[] = { DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST };
+  dnnl_status_t status = bkl_cpu_primitive_init (&matmul->primitive, cpu, description, roles, G_N_ELEMENTS (roles));
+
+  matmul->task.scratch_size += matmul->primitive.scratch_size;
+  return status;
+}
+
+/* One call takes a whole batch, unless oneDNN has no fast kernel for its strides. */
+static dnnl_status_t
+prepare_in_place (Matmul *matmul, const BklCpu *cpu)
+{
   g_autoptr (BklDnnlDescription) description = NULL;
   dnnl_status_t status;
 
-  omp_set_num_threads (matmul->task.threads);
+  matmul->task.run = library_run;
   matmul->batches_per_call = matmul->product.batches[1];
   status = describe (&matmul->product, cpu, matmul->batches_per_call, &description);
   if (status != dnnl_success || bkl_cpu_description_is (description, "ref"))
@@ -180,7 +125,26 @@ create_primitive (Matmul *matmul, const BklCpu *cpu)
       matmul->batches_per_call = 1;
       status = describe (&matmul->product, cpu, 1, &description);
     }
-  return status != dnnl_success ? status : bkl_cpu_primitive_init (&matmul->primitive, cpu, description, roles, 3);
+  return status != dnnl_success ? status : create_primitive (matmul, cpu, description);
+}
+
+static dnnl_status_t
+prepare_panels (Matmul *matmul, const BklCpu *cpu)
+{
+  g_autoptr (BklDnnlDescription) description = NULL;
+  BklProduct p = matmul->product;
+  gint64 all = bkl_divide_up (p.n, PANEL_WIDTH);
+  gint64 most = MAX (PANEL_FLOATS_PER_THREAD / (p.k * PANEL_WIDTH), 4) * matmul->task.threads;
+  dnnl_status_t status;
+
+  matmul->task.run = panels_run;
+  matmul->batches_per_call = bkl_divide_up (all, bkl_divide_up (all, most));
+  matmul->task.scratch_size = matmul->batches_per_call * (p.k + p.m) * PANEL_WIDTH * sizeof (float);
+  p.n = p.b.pitch = PANEL_WIDTH;
+  p.a.batch_strides[1] = 0;
+  p.b.batch_strides[1] = p.k * PANEL_WIDTH;
+  status = describe (&p, cpu, matmul->batches_per_call, &description);
+  return status != dnnl_success ? status : create_primitive (matmul, cpu, description);
 }
 
 static void
@@ -192,28 +156,26 @@ matmul_clear (BklCpuTask *task)
 BklCpuTask *
 bkl_cpu_matmul_new (const BklCpu *cpu, const BklStep *step, GError **error)
 {
-  Matmul *matmul = g_new0 (Matmul, 1);
-  BklProduct *p = &matmul->product;
-  gint64 elements_of_b;
+  BklProduct p;
+  Matmul *matmul;
+  gint64 batches;
+  gboolean panelled;
 
-  bkl_product_init (p, step);
-  elements_of_b = p->batches[0] * p->batches[1] * p->k * p->n;
-  if (p->m <= MOST_THIN_ROWS && !p->a.by_columns)
-    {
-      matmul->task = (BklCpuTask){ .run = thin_run, .threads = bkl_cpu_threads_for_elements (cpu, elements_of_b) };
-      return &matmul->task;
-    }
+  bkl_product_init (&p, step);
+  batches = p.batches[0] * p.batches[1];
+  panelled = batches == 1 && !p.b.by_columns && p.b.pitch >= LEAST_PANELLED_PITCH;
+  if (p.m <= MOST_THIN_ROWS * (panelled ? 4 : 1) && !p.a.by_columns)
+    return bkl_cpu_thin_new (cpu, &p);
 
-  matmul->task = (BklCpuTask){
-    .run = library_run,
-    .clear = matmul_clear,
-    .threads = bkl_cpu_threads_for_products (cpu, (double) elements_of_b * (double) p->m),
-  };
-  if (!bkl_cpu_check (create_primitive (matmul, cpu), error))
+  matmul = g_new0 (Matmul, 1);
+  matmul->product = p;
+  matmul->task.clear = matmul_clear;
+  matmul->task.threads = bkl_cpu_threads_for_products (cpu, (double) (batches * p.m * p.n) * (double) p.k);
+  omp_set_num_threads (matmul->task.threads);
+  if (!bkl_cpu_check (panelled ? prepare_panels (matmul, cpu) : prepare_in_place (matmul, cpu), error))
     {
       bkl_cpu_task_free (&matmul->task);
       return NULL;
     }
-  matmul->task.scratch_size = matmul->primitive.scratch_size;
   return &matmul->task;
 }

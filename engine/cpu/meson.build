@@ -6,7 +6,7 @@ cpu_deps = [dnnl_dep, dependency('openmp', language: 'c')]
 cpu_optimization = get_option('optimization') == '2' ? ['optimization=3'] : []
 cpu_lib = static_library('backlit-cpu',
   'bkl-cpu.c', 'bkl-cpu-conv.c', 'bkl-cpu-map.c', 'bkl-cpu-matmul.c', 'bkl-cpu-pack.c', 'bkl-cpu-pool.c',
-  'bkl-cpu-primitive.c', 'bkl-cpu-route.c', 'bkl-cpu-sum.c', 'bkl-cpu-tile.c',
+  'bkl-cpu-primitive.c', 'bkl-cpu-route.c', 'bkl-cpu-sum.c', 'bkl-cpu-thin.c', 'bkl-cpu-tile.c',
   c_args: ['-fno-math-errno', '-fno-trapping-math'],
   override_options: cpu_optimization,
   include_directories: top_include,

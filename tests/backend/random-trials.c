@@ -123,7 +123,7 @@ random_product_trial_new (void)
 {
   Trial *trial = trial_new (BKL_KERNEL_MATMUL);
   gint64 a = ONE_OF (1, 1, 2), b = ONE_OF (1, 1, 3), m = ONE_OF (1, 1, 2, 4, 5, 50), k = ONE_OF (1, 5, 16, 67, 200);
-  gint64 n = m * k <= 16 && one_in (3) ? 9000 : ONE_OF (1, 3, 16, 45, 200);
+  gint64 n = m * k <= 1000 && one_in (3) ? 9000 : ONE_OF (1, 3, 16, 45, 200, 600);
 
   trial_add_input (trial, random_matrices (DENSE (a, b, m, k)), NULL);
   trial_add_input (trial, random_matrices (DENSE (a, b, k, n)), NULL);
