@@ -1,1 +1,40 @@
 subdir('draw')
+
+ui_deps = [draw_dep, dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2')]
+
+ui_resources = gnome.compile_resources('bkl-resource-data', '../resources/backlit.gresource.xml',
+  source_dir: '../resources',
+  c_name: 'bkl',
+)
+
+ui_lib = static_library('backlit-ui',
+  files(
+    'bkl-album.c',
+    'bkl-chooser.c',
+    'bkl-class-pane.c',
+    'bkl-class-row.c',
+    'bkl-compat.c',
+    'bkl-fact-list.c',
+    'bkl-graph-pane.c',
+    'bkl-graph-view.c',
+    'bkl-heatmap-pane.c',
+    'bkl-heatmap-view.c',
+    'bkl-input-pane.c',
+    'bkl-layer-pane.c',
+    'bkl-notice.c',
+    'bkl-pane.c',
+    'bkl-picture-pane.c',
+    'bkl-picture.c',
+    'bkl-rule-choice.c',
+    'bkl-rule-editor.c',
+    'bkl-rules-pane.c',
+    'bkl-window-files.c',
+    'bkl-window.c',
+    'bkl-workbench.c',
+  ),
+  ui_resources,
+  dependencies: ui_deps,
+)
+
+# Whole, because the resources register themselves and nothing refers to them.
+ui_dep = declare_dependency(link_whole: ui_lib, dependencies: ui_deps)

@@ -154,7 +154,7 @@ bkl_graph_layout_new (const BklGraphNode *nodes, guint n_nodes)
 BklGraphLayout *
 bkl_graph_layout_new_for_model (const BklModel *model)
 {
-  g_autofree BklGraphNode *nodes = g_new (BklGraphNode, model->n_layers);
+  g_autofree BklGraphNode *nodes = g_new0 (BklGraphNode, model->n_layers);
 
   for (guint i = 0; i < model->n_layers; i++)
     nodes[i] = (BklGraphNode){ model->layers[i].n_inputs, model->layers[i].inputs };

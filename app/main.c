@@ -1,0 +1,95 @@
+#include <glib/gi18n.h>
+#include <locale.h>
+
+#include "ui/bkl-resources.h"
+#include "ui/bkl-window.h"
+
+#define STATUS_USAGE 2
+#define MOST_THREADS 1024
+
+typedef struct
+{
+  char *device;
+  int threads;
+  gboolean version;
+  GStrv files; /* the model, then pictures */
+} Options;
+
+static void
+options_clear (Options *options)
+{
+  g_free (options->device);
+  g_strfreev (options->files);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
+
+static gboolean
+parse_options (Options *options, int argc, char **argv, GError **error)
+{
+  const GOptionEntry entries[] = {
+    { "device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("Compute on auto, cpu or cuda[:K]"), N_("NAME") },
+      { "threads", 0, 0, G_OPTION_ARG_INT, &options->threads, N_("Use N threads, not all cores"), N_("N") },
+        { "version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_("Print the version"), NULL },
+          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, N_("[MODEL [PICTURE…]]") },
+            G_OPTION_ENTRY_NULL,
+        };
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+
+  g_option_context_set_summary (context, _("Shows why an image classifier decides as it does.\n"
+                                           "MODEL is an ONNX file, or “sample”."));
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  if (!g_option_context_parse (context, &argc, &argv, error))
+    return FALSE;
+  if (options->threads >= 0 && options->threads <= MOST_THREADS)
+    return TRUE;
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _("--threads is %d, but must be from 1 to %d"), options->threads, MOST_THREADS);
+  return FALSE;
+}
+
+static void
+on_activate (GtkApplication *application, const Options *options)
+{
+  g_autoptr (BklWorkbench) workbench =
+      bkl_workbench_new (options->device != NULL ? options->device : "auto", (guint) options->threads);
+
+  if (options->files != NULL)
+    bkl_workbench_open (workbench, options->files[0], (const char *const *) options->files + 1);
+  gtk_window_present (GTK_WINDOW (bkl_window_new (application, workbench)));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_auto (Options) options = { 0 };
+  g_autoptr (AdwApplication) application = NULL;
+  g_autoptr (GError) error = NULL;
+
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, BKL_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  if (!parse_options (&options, argc, argv, &error))
+    {
+      g_printerr ("backlit: %s\n", error->message);
+      return STATUS_USAGE;
+    }
+  if (options.version)
+    {
+      g_print ("backlit %s\n", BKL_VERSION);
+      return EXIT_SUCCESS;
+    }
+  if (!gtk_init_check ())
+    {
+      g_printerr ("backlit: %s\n", _("There is no display to open a window on. backlit-cli works without one."));
+      return EXIT_FAILURE;
+    }
+
+  /* Each run is a process of its own, since it has its own device and threads. */
+  g_set_application_name (_("Backlit"));
+  application = adw_application_new (BKL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
+  g_signal_connect (application, "activate", G_CALLBACK (on_activate), &options);
+  return g_application_run (G_APPLICATION (application), 1, argv);
+}

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/backlit/Backlit">
+    <file>backlit.css</file>
+    <file>bkl-chooser.ui</file>
+    <file>bkl-class-pane.ui</file>
+    <file>bkl-class-row.ui</file>
+    <file>bkl-graph-pane.ui</file>
+    <file>bkl-graph-view.ui</file>
+    <file>bkl-heatmap-pane.ui</file>
+    <file>bkl-input-pane.ui</file>
+    <file>bkl-layer-pane.ui</file>
+    <file>bkl-notice.ui</file>
+    <file>bkl-picture-pane.ui</file>
+    <file>bkl-rule-editor.ui</file>
+    <file>bkl-rules-pane.ui</file>
+    <file>bkl-window.ui</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,305 @@
+/* Works the real window's controls, and reads what it shows. */
+
+#include "tests/ui/bkl-test-drawing.h"
+#include "tests/ui/bkl-test-window.h"
+#include "ui/bkl-graph-view.h"
+#include "ui/bkl-window.h"
+#include "ui/draw/bkl-export.h"
+
+typedef struct
+{
+  BklWorkbench *workbench;
+  GtkWidget *window;
+  BklTestFolder *folder;
+} Fixture;
+
+/* Every widget under `root` that is not hidden, in the order in which they are drawn. */
+static void
+collect (GtkWidget *root, GPtrArray *widgets)
+{
+  g_ptr_array_add (widgets, root);
+  for (GtkWidget *child = gtk_widget_get_first_child (root); child != NULL; child = gtk_widget_get_next_sibling (child))
+    if (gtk_widget_get_visible (child) && gtk_widget_get_child_visible (child))
+      collect (child, widgets);
+}
+
+/* By its id in a template or by its type's name; NULL if there are not that many. */
+static gpointer
+find_nth (GtkWidget *root, const char *name, guint n)
+{
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
+
+  collect (root, widgets);
+  for (guint i = 0; i < widgets->len; i++)
+    if ((g_strcmp0 (gtk_buildable_get_buildable_id (widgets->pdata[i]), name) == 0
+         || g_str_equal (G_OBJECT_TYPE_NAME (widgets->pdata[i]), name))
+        && n-- == 0)
+      return widgets->pdata[i];
+  return NULL;
+}
+
+static gpointer
+find (GtkWidget *root, const char *name)
+{
+  gpointer widget = find_nth (root, name, 0);
+
+  if (widget == NULL)
+    g_error ("The window shows no “%s”", name);
+  return widget;
+}
+
+static gboolean
+shows (GtkWidget *root, const char *text)
+{
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
+
+  collect (root, widgets);
+  for (guint i = 0; i < widgets->len; i++)
+    if (GTK_IS_LABEL (widgets->pdata[i]) && strstr (gtk_label_get_text (widgets->pdata[i]), text) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+/* Waits for the answer, and for a frame, so that whatever it changed is laid out and drawn. */
+static BklExplanation *
+settle (Fixture *f)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (f->window);
+  gint64 frame;
+
+  bkl_test_settle (f->workbench);
+  frame = gdk_frame_clock_get_frame_counter (clock);
+  gtk_widget_queue_draw (f->window);
+  while (gdk_frame_clock_get_frame_counter (clock) == frame)
+    g_main_context_iteration (NULL, TRUE);
+  return bkl_workbench_get_explanation (f->workbench);
+}
+
+static void
+set_up (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  f->folder = bkl_test_folder_new ();
+  f->workbench = bkl_workbench_new ("cpu", 1);
+  f->window = GTK_WIDGET (bkl_window_new (NULL, f->workbench));
+  gtk_window_set_default_size (GTK_WINDOW (f->window), 1024, 640);
+  gtk_window_present (GTK_WINDOW (f->window));
+  g_assert_true (shows (f->window, "Try the Sample"));
+  g_assert_true (gtk_widget_activate_action (f->window, "win.open-sample", NULL));
+  g_assert_nonnull (settle (f));
+}
+
+static void
+tear_down (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  gtk_window_destroy (GTK_WINDOW (f->window));
+  g_assert_finalize_object (f->workbench);
+  bkl_test_folder_free (f->folder);
+}
+
+static gboolean
+maps_differ (const BklExplanation *a, const BklExplanation *b)
+{
+  return memcmp (a->map.values, b->map.values, sizeof (float) * a->map.width * a->map.height) != 0;
+}
+
+static void
+choose (Fixture *f, const char *row, const char *title)
+{
+  GtkDropDown *drop_down = find (find (f->window, row), "GtkDropDown");
+  GtkStringList *titles = GTK_STRING_LIST (gtk_drop_down_get_model (drop_down));
+  guint position = 0;
+
+  while (!g_str_equal (gtk_string_list_get_string (titles, position), title))
+    g_assert_nonnull (gtk_string_list_get_string (titles, ++position));
+  gtk_drop_down_set_selected (drop_down, position);
+}
+
+static void
+test_sample (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  const BklExplanation *explanation = settle (f);
+  g_autofree char *first = bkl_test_dup_picture (f->workbench, 0);
+  g_autofree char *third = bkl_test_dup_picture (f->workbench, 2);
+  g_autofree char *label = bkl_model_dup_label (explanation->question->model, explanation->ranking[0]);
+  int least_width, least_height;
+
+  g_assert_cmpstr (explanation->question->input, ==, first);
+  g_assert_true (shows (find (f->window, "target"), label));
+  g_assert_true (shows (find (f->window, "AdwHeaderBar"), explanation->device));
+  gtk_widget_measure (f->window, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
+  gtk_widget_measure (f->window, GTK_ORIENTATION_VERTICAL, 1024, &least_height, NULL, NULL, NULL);
+  g_assert_cmpint (least_width, <=, 1024);
+  g_assert_cmpint (least_height, <=, 640);
+
+  adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_FORCE_DARK);
+  gtk_widget_activate (find_nth (f->window, "GtkFlowBoxChild", 2));
+  g_assert_cmpstr (settle (f)->question->input, ==, third);
+  adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_DEFAULT);
+}
+
+static void
+test_classes (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  g_autoptr (BklExplanation) before = bkl_explanation_ref (settle (f));
+  guint unlikeliest = before->ranking[before->question->model->n_classes - 1];
+  g_autofree char *number = g_strdup_printf ("%u", unlikeliest);
+  GtkEditable *search = find (f->window, "search");
+
+  gtk_widget_activate (find_nth (f->window, "BklClassRow", 1));
+  g_assert_cmpuint (settle (f)->target, ==, before->ranking[1]);
+  g_assert_true (maps_differ (settle (f), before));
+
+  g_signal_emit_by_name (find (find (f->window, "BklClassRow"), "rival_button"), "clicked");
+  g_assert_cmpint (settle (f)->question->against, ==, (int) before->ranking[0]);
+  g_assert_true (shows (find (f->window, "target"), " against "));
+
+  gtk_editable_set_text (search, "zebra crossing");
+  g_assert_true (shows (f->window, "No class matches"));
+  gtk_editable_set_text (search, number);
+  g_signal_emit_by_name (search, "activate");
+  g_assert_cmpuint (settle (f)->target, ==, unlikeliest);
+  g_assert_true (gtk_widget_has_css_class (find_nth (f->window, "BklClassRow", 5), "target"));
+}
+
+static void
+test_rules (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  const BklModel *model = bkl_workbench_get_question (f->workbench)->model;
+  guint layer = bkl_test_find_inner_layer (model, BKL_LAYER_CONV);
+  g_autoptr (BklExplanation) before = NULL;
+
+  choose (f, "preset", "Epsilon");
+  g_assert_cmpint (settle (f)->rules[layer].kind, ==, BKL_RULE_EPSILON);
+  choose (f, "conv", bkl_rule_get_info (BKL_RULE_GAMMA)->title);
+  before = bkl_explanation_ref (settle (f));
+  g_assert_cmpint (before->rules[layer].kind, ==, BKL_RULE_GAMMA);
+
+  /* Three quarters of the way from 0.01 to 100, on a logarithmic scale. */
+  gtk_range_set_value (find (find (f->window, "conv"), "slider"), 0.75);
+  g_assert_cmpfloat (settle (f)->rules[layer].parameters[0], ==, 10);
+  g_assert_true (maps_differ (settle (f), before));
+
+  while (bkl_workbench_get_layer (f->workbench) < layer)
+    gtk_widget_activate_action (find (f->window, "BklGraphView"), "graph.step", "u", BKL_TOWARDS_OUTPUT);
+  g_assert_true (shows (find (f->window, "layer_pane"), model->layers[layer].title));
+  choose (f, "editor", bkl_rule_get_info (BKL_RULE_FLAT)->title);
+  for (guint i = 0; i < model->n_layers; i++)
+    if (model->layers[i].kind == BKL_LAYER_CONV)
+      g_assert_cmpint (settle (f)->rules[i].kind, ==, i == layer ? BKL_RULE_FLAT : BKL_RULE_GAMMA);
+
+  g_signal_emit_by_name (find (find (f->window, "editor"), "reset_button"), "clicked");
+  g_assert_cmpint (settle (f)->rules[layer].kind, ==, BKL_RULE_GAMMA);
+}
+
+static void
+test_turned_sign (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  BklQuestion *question = bkl_question_copy (bkl_workbench_get_question (f->workbench));
+
+  question->target = (int) settle (f)->ranking[question->model->n_classes - 1];
+  bkl_workbench_ask (f->workbench, question);
+  choose (f, "last", bkl_rule_get_info (BKL_RULE_ZPLUS)->title);
+  g_assert_true (settle (f)->sign_turned);
+  g_assert_true (shows (find (f->window, "warnings"), g_ptr_array_index (settle (f)->warnings, 0)));
+
+  g_signal_emit_by_name (find (find (f->window, "warnings"), "button"), "clicked");
+  g_assert_false (settle (f)->sign_turned);
+}
+
+static void
+test_graph_framing (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  GtkWidget *view = find (f->window, "BklGraphView");
+  GtkAdjustment *across = bkl_graph_view_get_hadjustment (BKL_GRAPH_VIEW (view));
+
+  g_assert_cmpfloat (gtk_adjustment_get_value (across), <=, 0);
+  gtk_widget_activate_action (view, "graph.go-to-logits", NULL);
+  g_assert_cmpfloat_with_epsilon (gtk_adjustment_get_value (across) + gtk_widget_get_width (view),
+                                  gtk_adjustment_get_upper (across), 1);
+  g_assert_cmpfloat (gtk_adjustment_get_value (across), >, 0);
+
+  gtk_widget_activate_action (view, "graph.fit-all", NULL);
+  settle (f);
+  g_assert_cmpfloat_with_epsilon (gtk_adjustment_get_upper (across) - gtk_adjustment_get_lower (across),
+                                  gtk_widget_get_width (view), 1);
+}
+
+static void
+test_bad_files (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  g_autofree char *model = bkl_test_write_rubbish (f->folder, "<i>bad & worse.onnx");
+  g_autofree char *picture = bkl_test_write_rubbish (f->folder, "<b>not \xff UTF-8.png");
+  g_autofree char *unsupported = bkl_test_write_unsupported_model (f->folder);
+  g_autoptr (BklExplanation) before = bkl_explanation_ref (settle (f));
+
+  bkl_workbench_open (f->workbench, model, NULL);
+  g_assert_true (settle (f) == before);
+  g_assert_true (shows (find (f->window, "failure"), "<i>bad & worse.onnx"));
+
+  bkl_workbench_open (f->workbench, NULL, (const char *const[]){ picture, NULL });
+  g_assert_true (settle (f) == before);
+  g_assert_true (shows (find (f->window, "failure"), "<b>not"));
+  gtk_widget_activate_action (f->window, "win.dismiss", NULL);
+  g_assert_null (find_nth (f->window, "failure", 0));
+
+  bkl_workbench_open (f->workbench, unsupported, NULL);
+  g_assert_null (settle (f));
+  g_assert_true (shows (find (f->window, "BklHeatmapPane"), "Zelu"));
+  g_assert_true (shows (find (f->window, "AdwHeaderBar"), "<b>odd & end"));
+  g_assert_true (gtk_widget_get_mapped (find (f->window, "BklGraphView")));
+  g_assert_null (find_nth (f->window, "export_button", 0));
+}
+
+static void
+wait_for_text (Fixture *f, const char *text)
+{
+  while (!shows (f->window, text))
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+test_export (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  static const char *const views[] = { "heatmap", "overlay", "layers", "graph" };
+  g_autofree char *expected_path = g_build_filename (f->folder, "expected.png", NULL);
+  g_autofree char *nowhere = g_build_filename (f->folder, "missing", "out.png", NULL);
+
+  /* The chosen layer has exports of its own, and leaves these alone. */
+  bkl_workbench_choose_layer (f->workbench, 2);
+  for (BklExportView view = BKL_EXPORT_HEATMAP; view <= BKL_EXPORT_GRAPH; view++)
+    {
+      g_autofree char *name = g_strdup_printf ("<%s & co.png", views[view]);
+      g_autofree char *path = g_build_filename (f->folder, name, NULL);
+      g_autoptr (BklTestImage) image = NULL;
+      g_autoptr (BklTestImage) expected = NULL;
+
+      bkl_window_export (BKL_WINDOW (f->window), views[view], path);
+      wait_for_text (f, name);
+      g_assert_true (
+          bkl_export_png (settle (f), &(BklExportOptions){ .view = view, .legend = TRUE }, expected_path, NULL));
+      image = bkl_test_image_read (path);
+      expected = bkl_test_image_read (expected_path);
+      g_assert_true (bkl_test_image_equal (image, expected));
+    }
+
+  bkl_window_export (BKL_WINDOW (f->window), "layer-overlay", nowhere);
+  wait_for_text (f, nowhere);
+  g_assert_true (shows (find (f->window, "failure"), "Cannot write"));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  gtk_disable_setlocale ();
+  adw_init ();
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+  g_test_add ("/window/sample", Fixture, NULL, set_up, test_sample, tear_down);
+  g_test_add ("/window/classes", Fixture, NULL, set_up, test_classes, tear_down);
+  g_test_add ("/window/rules", Fixture, NULL, set_up, test_rules, tear_down);
+  g_test_add ("/window/turned-sign", Fixture, NULL, set_up, test_turned_sign, tear_down);
+  g_test_add ("/window/graph-framing", Fixture, NULL, set_up, test_graph_framing, tear_down);
+  g_test_add ("/window/bad-files", Fixture, NULL, set_up, test_bad_files, tear_down);
+  g_test_add ("/window/export", Fixture, NULL, set_up, test_export, tear_down);
+  return g_test_run ();
+}

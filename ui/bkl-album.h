@@ -1,0 +1,31 @@
+/* The open pictures. Files are read one after another off the main thread, and join the list only if the model can read
+ * them.
+ *
+ * Signals:
+ *   arrived (BklPicture *)    the first good picture of each call to bkl_album_add()
+ *   finished (const char *)   nothing is left to read; one message on all files that were refused, or NULL */
+
+#pragma once
+
+#include "ui/bkl-picture.h"
+
+#define BKL_TYPE_ALBUM (bkl_album_get_type ())
+G_DECLARE_FINAL_TYPE (BklAlbum, bkl_album, BKL, ALBUM, GObject)
+
+BklAlbum *bkl_album_new (void);
+
+/* Reads all pictures again for this model, starting with `first` if that is one of them. With NULL, pictures wait. */
+void bkl_album_set_model (BklAlbum *self, BklModel *model, const char *first);
+
+/* A folder stands for the pictures directly in it, in the order of their names. */
+void bkl_album_add (BklAlbum *self, const char *const *paths);
+
+void bkl_album_clear (BklAlbum *self);
+
+gboolean bkl_album_is_loading (BklAlbum *self);
+
+/* Of BklPicture. */
+GListModel *bkl_album_get_pictures (BklAlbum *self);
+
+/* The picture's position, or -1. */
+int bkl_album_find (BklAlbum *self, const char *path);

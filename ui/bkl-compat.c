@@ -1,0 +1,53 @@
+#include "ui/bkl-compat.h"
+
+#include <glib/gi18n.h>
+
+static void
+on_response (GtkNativeDialog *dialog, int response, gpointer data)
+{
+  g_autoptr (GListModel) files = gtk_file_chooser_get_files (GTK_FILE_CHOOSER (dialog));
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) paths = NULL;
+  BklFilesChosen chosen = (BklFilesChosen) data;
+
+  for (guint i = 0; i < g_list_model_get_n_items (files); i++)
+    {
+      g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+      /* A file that is not local goes on as its address, so that whoever opens it says why that fails. */
+      g_autofree char *path = g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file);
+
+      g_strv_builder_add (builder, path);
+    }
+  paths = g_strv_builder_end (builder);
+  if (response == GTK_RESPONSE_ACCEPT && paths[0] != NULL)
+    chosen (gtk_native_dialog_get_transient_for (dialog), (const char *const *) paths);
+}
+
+void
+bkl_compat_choose_files (GtkWindow *parent, const BklFileRequest *request, BklFilesChosen chosen)
+{
+  gboolean saves = request->save_as != NULL;
+  GtkFileChooserNative *dialog = gtk_file_chooser_native_new (
+      request->title, parent, saves ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER (dialog);
+
+  gtk_file_chooser_add_filter (chooser, request->filter);
+  g_object_unref (request->filter);
+  if (saves)
+    gtk_file_chooser_set_current_name (chooser, request->save_as);
+  else
+    {
+      g_autoptr (GtkFileFilter) all = gtk_file_filter_new ();
+
+      gtk_file_filter_set_name (all, _("All files"));
+      gtk_file_filter_add_pattern (all, "*");
+      gtk_file_chooser_add_filter (chooser, all);
+      gtk_file_chooser_set_select_multiple (chooser, request->multiple);
+    }
+
+  g_signal_connect (dialog, "response", G_CALLBACK (on_response), (gpointer) chosen);
+  g_object_set_data_full (G_OBJECT (parent), "bkl-file-dialog", dialog, g_object_unref);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (dialog), TRUE);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (dialog));
+}

@@ -1,0 +1,109 @@
+#include "ui/bkl-heatmap-pane.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/bkl-heatmap-view.h"
+#include "ui/bkl-notice.h"
+#include "ui/bkl-resources.h"
+#include "ui/bkl-rule-choice.h"
+#include "ui/draw/bkl-wording.h"
+
+struct _BklHeatmapPane
+{
+  BklPane parent_instance;
+  GtkStack *pages;
+  GtkLabel *target;
+  GtkLabel *method;
+  GtkToggleButton *overlay_button;
+  BklNotice *warnings;
+  GtkWidget *maps;
+  BklHeatmapView *input_view;
+  BklHeatmapView *second_view;
+  GtkLabel *problem;
+};
+
+G_DEFINE_FINAL_TYPE (BklHeatmapPane, bkl_heatmap_pane, BKL_TYPE_PANE)
+
+static const char *
+choose_page (BklWorkbench *workbench)
+{
+  if (bkl_workbench_get_problem (workbench) != NULL)
+    return "unsupported";
+  if (bkl_workbench_get_explanation (workbench) != NULL)
+    return "answer";
+  if (bkl_workbench_is_busy (workbench))
+    return "waiting";
+  return bkl_workbench_get_question (workbench)->input == NULL ? "no-picture" : "no-answer";
+}
+
+static void
+show_words (BklHeatmapPane *self, const BklExplanation *explanation)
+{
+  g_autofree char *target = bkl_word_target (explanation);
+  g_autofree char *method = bkl_word_method (explanation->question);
+
+  gtk_label_set_text (self->target, target);
+  gtk_label_set_text (self->method, method);
+  bkl_notice_set_messages (self->warnings, explanation->warnings);
+  bkl_notice_set_button (self->warnings, explanation->sign_turned ? _("_Mend the Sign") : NULL, "heatmap.mend-sign");
+}
+
+static void
+update (BklPane *pane, BklWorkbench *workbench)
+{
+  BklHeatmapPane *self = BKL_HEATMAP_PANE (pane);
+  BklExplanation *explanation = bkl_workbench_get_explanation (workbench);
+  const char *problem = bkl_workbench_get_problem (workbench);
+  guint layer = bkl_workbench_get_layer (workbench);
+  BklShow show = gtk_toggle_button_get_active (self->overlay_button) ? BKL_SHOW_OVERLAY : BKL_SHOW_HEATMAP;
+
+  gtk_stack_set_visible_child_name (self->pages, choose_page (workbench));
+  gtk_label_set_text (self->problem, problem != NULL ? problem : "");
+  bkl_heatmap_view_show (self->input_view, explanation, 0, show);
+  bkl_heatmap_view_show (self->second_view, explanation, layer, layer > 0 ? show : BKL_SHOW_PICTURE);
+  bkl_widget_set_css_class (self->maps, "outdated", bkl_workbench_is_outdated (workbench));
+  if (explanation != NULL)
+    show_words (self, explanation);
+}
+
+static void
+mend_sign (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  BklQuestion *question = bkl_pane_copy_question (BKL_PANE (widget));
+  const BklModel *model = question->model;
+
+  /* A rule for the last layer itself would win over `last`. */
+  for (guint i = 0; i < model->n_layers; i++)
+    if (model->layers[i].is_last)
+      bkl_rule_choice_set (question, model->layers[i].selector, NULL);
+  bkl_rule_choice_set (question, "last", &bkl_rule_get_info (BKL_RULE_EPSILON)->defaults);
+  bkl_pane_ask (BKL_PANE (widget), question);
+}
+
+static void
+bkl_heatmap_pane_class_init (BklHeatmapPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  BKL_PANE_CLASS (klass)->update = update;
+  g_type_ensure (BKL_TYPE_HEATMAP_VIEW);
+  g_type_ensure (BKL_TYPE_NOTICE);
+  gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-heatmap-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, pages);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, target);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, method);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, overlay_button);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, warnings);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, maps);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, input_view);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, second_view);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, problem);
+  gtk_widget_class_bind_template_callback (widget_class, bkl_pane_update);
+  gtk_widget_class_install_action (widget_class, "heatmap.mend-sign", NULL, mend_sign);
+}
+
+static void
+bkl_heatmap_pane_init (BklHeatmapPane *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

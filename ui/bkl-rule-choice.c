@@ -1,0 +1,104 @@
+#include "ui/bkl-rule-choice.h"
+
+static const char *const ends[] = { "first", "last" };
+
+static const char *
+get_kind_selector (const BklLayer *layer)
+{
+  if (layer->kind == BKL_LAYER_CONV)
+    return "conv";
+  return layer->kind == BKL_LAYER_DENSE ? "dense" : NULL;
+}
+
+static gboolean
+is_in_row (const BklLayer *layer, const char *selector)
+{
+  return g_strcmp0 (selector, get_kind_selector (layer)) == 0 || g_strcmp0 (selector, layer->selector) == 0
+         || (layer->is_first && g_str_equal (selector, "first")) || (layer->is_last && g_str_equal (selector, "last"));
+}
+
+static gboolean
+is_presets_own (const BklQuestion *question, const char *selector)
+{
+  g_autoptr (GPtrArray) no_lines = g_ptr_array_new ();
+  BklQuestion bare = *question;
+  BklRule own, presets;
+  gboolean same;
+
+  bare.rules = no_lines;
+  same = bkl_question_get_rule (question, selector, &own) && bkl_question_get_rule (&bare, selector, &presets)
+         && own.kind == presets.kind && own.n_parameters == presets.n_parameters;
+  for (guint i = 0; same && i < own.n_parameters; i++)
+    same = own.parameters[i] == presets.parameters[i];
+  return same;
+}
+
+/* A row without a line of its own shows what the broader rows give its layer. */
+static gboolean
+find_rule (const BklQuestion *question, const BklLayer *layer, const char *selector, BklRule *rule)
+{
+  const char *kind = get_kind_selector (layer);
+  g_autofree BklRule *rules = NULL;
+
+  if (g_strcmp0 (selector, layer->selector) != 0)
+    return bkl_question_get_rule (question, selector, rule)
+           || (kind != NULL && bkl_question_get_rule (question, kind, rule));
+
+  /* A question that cannot be resolved is about to be refused, with the reason, by the engine. */
+  rules = bkl_question_choose_rules (question, NULL);
+  if (rules != NULL)
+    *rule = rules[layer - question->model->layers];
+  return rules != NULL;
+}
+
+BklRuleChoice
+bkl_rule_choice_get (const BklQuestion *question, const char *selector)
+{
+  BklRuleChoice choice = { .offered = G_MAXUINT };
+  const BklLayer *example = NULL;
+
+  for (guint i = 0; i < question->model->n_layers; i++)
+    {
+      const BklLayer *layer = &question->model->layers[i];
+
+      if (layer->rules != 0 && is_in_row (layer, selector))
+        {
+          choice.offered &= layer->rules;
+          example = layer;
+        }
+    }
+  if (example == NULL || !find_rule (question, example, selector, &choice.rule))
+    return (BklRuleChoice){ 0 };
+  choice.is_changed = bkl_question_has_rule (question, selector) && !is_presets_own (question, selector);
+  return choice;
+}
+
+void
+bkl_rule_choice_set (BklQuestion *question, const char *selector, const BklRule *rule)
+{
+  gboolean has_broad_line;
+
+  bkl_question_set_rule (question, selector, rule);
+  if (is_presets_own (question, selector))
+    bkl_question_set_rule (question, selector, NULL);
+
+  /* The question's lines follow the preset's, so its `conv` would beat the preset's `first` unless that is repeated. */
+  has_broad_line = bkl_question_has_rule (question, "conv") || bkl_question_has_rule (question, "dense");
+  for (guint i = 0; i < G_N_ELEMENTS (ends); i++)
+    {
+      BklRule kept;
+
+      if (is_presets_own (question, ends[i]) && bkl_question_get_rule (question, ends[i], &kept))
+        bkl_question_set_rule (question, ends[i], has_broad_line ? &kept : NULL);
+    }
+}
+
+void
+bkl_rule_choice_set_preset (BklQuestion *question, const char *preset)
+{
+  char *name = g_strdup (preset);
+
+  g_free (question->preset);
+  question->preset = name;
+  g_ptr_array_set_size (question->rules, 0);
+}

@@ -1,0 +1,21 @@
+/* The window's rows of rules, as lines of a question. A row is a kind of layer (conv, dense, first, last) or one
+ * layer's selector. It shows the rule that is in force, and changing it leaves the narrower rows as they are. */
+
+#pragma once
+
+#include "engine/bkl-question.h"
+
+typedef struct
+{
+  guint offered;       /* the set of rules that all of the row's layers take; empty if it has none */
+  BklRule rule;        /* set unless `offered` is empty */
+  gboolean is_changed; /* by the user, in this row */
+} BklRuleChoice;
+
+BklRuleChoice bkl_rule_choice_get (const BklQuestion *question, const char *selector);
+
+/* NULL takes the user's change back. */
+void bkl_rule_choice_set (BklQuestion *question, const char *selector, const BklRule *rule);
+
+/* Drops all changes, since they were made for another preset. */
+void bkl_rule_choice_set_preset (BklQuestion *question, const char *preset);

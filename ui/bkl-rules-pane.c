@@ -1,0 +1,105 @@
+#include "ui/bkl-rules-pane.h"
+
+#include <glib/gi18n.h>
+
+#include "engine/explain/bkl-presets.h"
+#include "ui/bkl-chooser.h"
+#include "ui/bkl-resources.h"
+#include "ui/bkl-rule-choice.h"
+#include "ui/bkl-rule-editor.h"
+
+struct _BklRulesPane
+{
+  BklPane parent_instance;
+  BklChooser *preset;
+  GtkLabel *summary;
+  BklRuleEditor *first, *conv, *dense, *last;
+  GtkCheckButton *ignore_bias;
+};
+
+G_DEFINE_FINAL_TYPE (BklRulesPane, bkl_rules_pane, BKL_TYPE_PANE)
+
+static void
+update (BklPane *pane, BklWorkbench *workbench)
+{
+  BklRulesPane *self = BKL_RULES_PANE (pane);
+  const BklQuestion *question = bkl_workbench_get_question (workbench);
+  guint n_presets, chosen = 0;
+  const BklPreset *presets = bkl_presets_list (&n_presets);
+  g_autofree BklOption *options = g_new (BklOption, n_presets);
+
+  for (guint i = 0; i < n_presets; i++)
+    {
+      options[i] = (BklOption){ i, _(presets[i].title), _(presets[i].summary) };
+      if (g_str_equal (presets[i].name, question->preset))
+        chosen = i;
+    }
+  bkl_chooser_set_options (self->preset, options, n_presets, chosen);
+  gtk_label_set_text (self->summary, _(presets[chosen].summary));
+  gtk_check_button_set_active (self->ignore_bias, question->ignore_bias);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "rules.reset", question->rules->len > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self), bkl_workbench_get_problem (workbench) == NULL);
+}
+
+static void
+on_preset_chosen (BklRulesPane *self, guint index)
+{
+  BklQuestion *question = bkl_pane_copy_question (BKL_PANE (self));
+  guint n_presets;
+
+  bkl_rule_choice_set_preset (question, bkl_presets_list (&n_presets)[index].name);
+  bkl_pane_ask (BKL_PANE (self), question);
+}
+
+static void
+on_bias_toggled (BklRulesPane *self)
+{
+  BklQuestion *question;
+
+  if (bkl_pane_is_updating (BKL_PANE (self)))
+    return;
+  question = bkl_pane_copy_question (BKL_PANE (self));
+  question->ignore_bias = gtk_check_button_get_active (self->ignore_bias);
+  bkl_pane_ask (BKL_PANE (self), question);
+}
+
+static void
+reset (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  BklQuestion *question = bkl_pane_copy_question (BKL_PANE (widget));
+
+  bkl_rule_choice_set_preset (question, question->preset);
+  bkl_pane_ask (BKL_PANE (widget), question);
+}
+
+static void
+bkl_rules_pane_class_init (BklRulesPaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  BKL_PANE_CLASS (klass)->update = update;
+  g_type_ensure (BKL_TYPE_CHOOSER);
+  g_type_ensure (BKL_TYPE_RULE_EDITOR);
+  gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-rules-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, preset);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, summary);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, first);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, conv);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, dense);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, last);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, ignore_bias);
+  gtk_widget_class_bind_template_callback (widget_class, on_preset_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_bias_toggled);
+  gtk_widget_class_install_action (widget_class, "rules.reset", NULL, reset);
+}
+
+static void
+bkl_rules_pane_init (BklRulesPane *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  bkl_chooser_set_name (self->preset, _("Preset"));
+  bkl_rule_editor_set_row (self->first, _("First layer"), "first");
+  bkl_rule_editor_set_row (self->conv, _("Convolutions"), "conv");
+  bkl_rule_editor_set_row (self->dense, _("Dense layers"), "dense");
+  bkl_rule_editor_set_row (self->last, _("Last layer"), "last");
+}

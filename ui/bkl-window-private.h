@@ -1,0 +1,31 @@
+/* What the window's two files share. */
+
+#pragma once
+
+#include "ui/bkl-class-pane.h"
+#include "ui/bkl-notice.h"
+#include "ui/bkl-window.h"
+
+struct _BklWindow
+{
+  AdwApplicationWindow parent_instance;
+  AdwWindowTitle *title;
+  GtkWidget *spinner;
+  GtkToggleButton *start_toggle, *end_toggle;
+  GtkWidget *export_button;
+  BklNotice *failure;
+  AdwToastOverlay *toasts;
+  GtkStack *pages;
+  BklClassPane *class_pane;
+  GtkScrolledWindow *end_scroller;
+  GtkWidget *layer_pane;
+
+  BklWorkbench *workbench;
+  guint revealed_layer;
+  GCancellable *closing;
+  const char *view_to_export; /* while its file is being chosen */
+};
+
+/* bkl-window-files.c: opening, dropping and exporting. */
+void bkl_window_class_install_file_actions (GtkWidgetClass *widget_class);
+void bkl_window_accept_drops (BklWindow *self);

@@ -1,0 +1,185 @@
+#include "ui/bkl-window.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/bkl-graph-pane.h"
+#include "ui/bkl-heatmap-pane.h"
+#include "ui/bkl-input-pane.h"
+#include "ui/bkl-layer-pane.h"
+#include "ui/bkl-picture-pane.h"
+#include "ui/bkl-resources.h"
+#include "ui/bkl-rules-pane.h"
+#include "ui/bkl-window-private.h"
+#include "ui/draw/bkl-wording.h"
+
+G_DEFINE_FINAL_TYPE (BklWindow, bkl_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static char *
+word_subtitle (const BklModel *model, const char *device)
+{
+  gboolean millions = model->n_parameters >= 1000000;
+  g_autofree char *count = millions ? bkl_word_number ((double) model->n_parameters / 1e6)
+                                    : g_strdup_printf ("%'" G_GUINT64_FORMAT, model->n_parameters);
+
+  /* Translators: a number, then the device. */
+  return g_strdup_printf (millions ? _("%s million parameters · %s") : _("%s parameters · %s"), count, device);
+}
+
+/* On a small screen the layer's pane lies below the rules, out of sight. */
+static gboolean
+reveal_layer_pane (GtkWidget *layer_pane, GdkFrameClock *clock G_GNUC_UNUSED, gpointer scroller)
+{
+  graphene_rect_t bounds;
+
+  if (gtk_widget_compute_bounds (layer_pane, gtk_widget_get_parent (layer_pane), &bounds))
+    gtk_adjustment_clamp_page (gtk_scrolled_window_get_vadjustment (scroller), bounds.origin.y, G_MAXINT);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+update (BklWindow *self)
+{
+  const BklQuestion *question = bkl_workbench_get_question (self->workbench);
+  const char *device = bkl_workbench_get_device (self->workbench);
+  g_autofree char *subtitle = question != NULL ? word_subtitle (question->model, device) : g_strdup (device);
+  gboolean has_answer = bkl_workbench_get_explanation (self->workbench) != NULL;
+  gboolean is_late =
+      bkl_workbench_is_outdated (self->workbench) || bkl_album_is_loading (bkl_workbench_get_album (self->workbench));
+  const char *first_page = bkl_workbench_is_busy (self->workbench) ? "opening" : "welcome";
+  guint layer = bkl_workbench_get_layer (self->workbench);
+
+  adw_window_title_set_title (self->title, question != NULL ? question->model->title : _("Backlit"));
+  adw_window_title_set_subtitle (self->title, subtitle);
+  gtk_stack_set_visible_child_name (self->pages, question != NULL ? "workbench" : first_page);
+  gtk_widget_set_visible (self->spinner, question != NULL && is_late);
+  gtk_widget_set_visible (GTK_WIDGET (self->start_toggle), question != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->end_toggle), question != NULL);
+  gtk_widget_set_visible (self->export_button, has_answer);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.export", has_answer);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.export-layer", has_answer && layer > 0);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.find-class", has_answer);
+
+  if (layer != self->revealed_layer && layer > 0)
+    gtk_widget_add_tick_callback (self->layer_pane, reveal_layer_pane, self->end_scroller, NULL);
+  self->revealed_layer = layer;
+}
+
+static void
+dismiss (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  bkl_notice_set_message (BKL_WINDOW (widget)->failure, NULL);
+}
+
+static void
+find_class (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  gtk_toggle_button_set_active (BKL_WINDOW (widget)->start_toggle, TRUE);
+  bkl_class_pane_focus_search (BKL_WINDOW (widget)->class_pane);
+}
+
+static void
+toggle_panes (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  BklWindow *self = BKL_WINDOW (widget);
+  gboolean shown = gtk_toggle_button_get_active (self->start_toggle) || gtk_toggle_button_get_active (self->end_toggle);
+
+  gtk_toggle_button_set_active (self->start_toggle, !shown);
+  gtk_toggle_button_set_active (self->end_toggle, !shown);
+}
+
+static void
+connect_panes (BklWindow *self)
+{
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
+
+  g_ptr_array_add (widgets, self);
+  for (guint i = 0; i < widgets->len; i++)
+    {
+      GtkWidget *widget = g_ptr_array_index (widgets, i);
+
+      if (BKL_IS_PANE (widget))
+        bkl_pane_set_workbench (BKL_PANE (widget), self->workbench);
+      for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+           child = gtk_widget_get_next_sibling (child))
+        g_ptr_array_add (widgets, child);
+    }
+}
+
+BklWindow *
+bkl_window_new (GtkApplication *application, BklWorkbench *workbench)
+{
+  BklWindow *self = g_object_new (BKL_TYPE_WINDOW, "application", application, NULL);
+
+  self->workbench = g_object_ref (workbench);
+  g_signal_connect_object (workbench, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (workbench, "failed", G_CALLBACK (bkl_notice_set_message), self->failure, G_CONNECT_SWAPPED);
+  connect_panes (self);
+  update (self);
+  return self;
+}
+
+static void
+bkl_window_dispose (GObject *object)
+{
+  BklWindow *self = BKL_WINDOW (object);
+
+  g_cancellable_cancel (self->closing);
+  g_clear_object (&self->closing);
+  G_OBJECT_CLASS (bkl_window_parent_class)->dispose (object);
+  g_clear_object (&self->workbench);
+}
+
+static void
+load_style (void)
+{
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
+
+  gtk_css_provider_load_from_resource (provider, BKL_RESOURCE_PATH "/backlit.css");
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static void
+bkl_window_class_init (BklWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  const GType children[] = { BKL_TYPE_CLASS_PANE, BKL_TYPE_GRAPH_PANE, BKL_TYPE_HEATMAP_PANE, BKL_TYPE_INPUT_PANE,
+                             BKL_TYPE_LAYER_PANE, BKL_TYPE_NOTICE,     BKL_TYPE_PICTURE_PANE, BKL_TYPE_RULES_PANE };
+
+  G_OBJECT_CLASS (klass)->dispose = bkl_window_dispose;
+  load_style ();
+  for (guint i = 0; i < G_N_ELEMENTS (children); i++)
+    g_type_ensure (children[i]);
+
+  gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, spinner);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, start_toggle);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, end_toggle);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, export_button);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, failure);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, class_pane);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, end_scroller);
+  gtk_widget_class_bind_template_child (widget_class, BklWindow, layer_pane);
+
+  bkl_window_class_install_file_actions (widget_class);
+  gtk_widget_class_install_action (widget_class, "win.dismiss", NULL, dismiss);
+  gtk_widget_class_install_action (widget_class, "win.find-class", NULL, find_class);
+  gtk_widget_class_install_action (widget_class, "win.toggle-panes", NULL, toggle_panes);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "win.dismiss", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "win.find-class", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F9, 0, "win.toggle-panes", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_q, GDK_CONTROL_MASK, "window.close", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close", NULL);
+}
+
+static void
+bkl_window_init (BklWindow *self)
+{
+  self->closing = g_cancellable_new ();
+  gtk_widget_init_template (GTK_WIDGET (self));
+  bkl_notice_set_button (self->failure, _("_Dismiss"), "win.dismiss");
+  bkl_window_accept_drops (self);
+}
