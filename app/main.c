@@ -28,23 +28,23 @@ static gboolean
 parse_options (Options *options, int argc, char **argv, GError **error)
 {
   const GOptionEntry entries[] = {
-    { "device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("Compute on auto, cpu or cuda[:K]"), N_("NAME") },
-      { "threads", 0, 0, G_OPTION_ARG_INT, &options->threads, N_("Use N threads, not all cores"), N_("N") },
-        { "version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_("Print the version"), NULL },
-          { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, N_("[MODEL [PICTURE…]]") },
-            G_OPTION_ENTRY_NULL,
-        };
+    { "device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_ ("Compute on auto, cpu or cuda[:K]"), N_ ("NAME") },
+    { "threads", 0, 0, G_OPTION_ARG_INT, &options->threads, N_ ("Use N threads, not all cores"), N_ ("N") },
+    { "version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_ ("Print the version"), NULL },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, N_ ("[MODEL [PICTURE…]]") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
-  g_option_context_set_summary (context, _("Shows why an image classifier decides as it does.\n"
-                                           "MODEL is an ONNX file, or “sample”."));
+  g_option_context_set_summary (context, _ ("Shows why an image classifier decides as it does.\n"
+                                            "MODEL is an ONNX file, or “sample”."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
   if (options->threads >= 0 && options->threads <= MOST_THREADS)
     return TRUE;
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-               _("--threads is %d, but must be from 1 to %d"), options->threads, MOST_THREADS);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("--threads is %d, but must be from 1 to %d"),
+               options->threads, MOST_THREADS);
   return FALSE;
 }
 
@@ -83,12 +83,12 @@ main (int argc, char **argv)
     }
   if (!gtk_init_check ())
     {
-      g_printerr ("backlit: %s\n", _("There is no display to open a window on. backlit-cli works without one."));
+      g_printerr ("backlit: %s\n", _ ("There is no display to open a window on. backlit-cli works without one."));
       return EXIT_FAILURE;
     }
 
   /* Each run is a process of its own, since it has its own device and threads. */
-  g_set_application_name (_("Backlit"));
+  g_set_application_name (_ ("Backlit"));
   application = adw_application_new (BKL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), &options);
   return g_application_run (G_APPLICATION (application), 1, argv);

@@ -155,8 +155,8 @@ fail_not_finite (BklExplainer *explainer, GCancellable *cancellable, GError **er
     layer++;
   bkl_entries_free (entries, model->n_layers);
   return BKL_FAIL (error, INPUT,
-                   _("For this input, the model’s values stop being finite at “%s”. Check the preprocessing."),
-                      model->layers[layer].title);
+                   _ ("For this input, the model’s values stop being finite at “%s”. Check the preprocessing."),
+                   model->layers[layer].title);
 }
 
 static gboolean

@@ -69,8 +69,10 @@ judge_sign (BklExplanation *explanation, int class_index)
         g_autofree char *label = bkl_model_dup_label (model, class_index);
 
         explanation->sign_turned = TRUE;
-        WARN (explanation, _("The logit of “%s” is negative, so under the last layer’s rule, %s, its whole map has the opposite sign. The rule last=epsilon avoids that."),
-                              label, bkl_rule_get_info (explanation->rules[i].kind)->name);
+        WARN (explanation,
+              _ ("The logit of “%s” is negative, so under the last layer’s rule, %s, its whole map has the opposite "
+                 "sign. The rule last=epsilon avoids that."),
+              label, bkl_rule_get_info (explanation->rules[i].kind)->name);
         return;
       }
 }
@@ -83,13 +85,15 @@ judge_account (BklExplanation *explanation)
 
   explanation->account = bkl_account_close (explanation->entries, model->n_layers);
   if (account->not_finite >= 0)
-    WARN (explanation, _("Relevance stops being finite at “%s”."), model->layers[account->not_finite].title);
+    WARN (explanation, _ ("Relevance stops being finite at “%s”."), model->layers[account->not_finite].title);
   else if (account->blown_up >= 0)
-    WARN (explanation, _("Relevance has grown a hundredfold at “%s”, so the map may be mostly noise. A larger ε or γ, or zplus, damps it."),
-                          model->layers[account->blown_up].title);
+    WARN (explanation,
+          _ ("Relevance has grown a hundredfold at “%s”, so the map may be mostly noise. A larger ε or γ, or zplus, "
+             "damps it."),
+          model->layers[account->blown_up].title);
   else if (!account->balances)
-    WARN (explanation, _("The account does not balance: at one layer, %.2g%% of the relevance is unexplained."),
-                          100 * account->worst);
+    WARN (explanation, _ ("The account does not balance: at one layer, %.2g%% of the relevance is unexplained."),
+          100 * account->worst);
 }
 
 static void
@@ -100,9 +104,9 @@ judge_values (BklExplanation *explanation)
   for (gint64 i = 0; i < explanation->values->count; i++)
     size += fabsf (explanation->values->floats[i]);
   if (size == 0)
-    WARN (explanation, _("The map is zero everywhere: nothing of this class reaches the layer."));
+    WARN (explanation, _ ("The map is zero everywhere: nothing of this class reaches the layer."));
   else if (!isfinite (size) && explanation->account.not_finite < 0)
-    WARN (explanation, _("The map holds values that are not finite."));
+    WARN (explanation, _ ("The map holds values that are not finite."));
 }
 
 void
@@ -118,7 +122,7 @@ bkl_explanation_judge (BklExplanation *explanation)
         judge_account (explanation);
     }
   if (question->method != BKL_METHOD_NONE && question->against == (int) explanation->target)
-    WARN (explanation, _("The class is its own rival, so the two cancel."));
+    WARN (explanation, _ ("The class is its own rival, so the two cancel."));
   else if (question->method != BKL_METHOD_NONE)
     judge_values (explanation);
   for (guint i = 0; i < explanation->input->warnings->len; i++)

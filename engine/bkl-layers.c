@@ -74,7 +74,7 @@ describe_node (const BklNode *node, GHashTable *blocks)
   if (op != NULL && (op->flags & BKL_OP_LINEAR))
     layer.kind = op->flags & BKL_OP_CONV ? BKL_LAYER_CONV : BKL_LAYER_DENSE;
   if (op != NULL)
-    layer.fixed_rule = node->is_preprocessing ? _("preprocessing") : _(op->treatment);
+    layer.fixed_rule = node->is_preprocessing ? _ ("preprocessing") : _ (op->treatment);
   list_inputs (&layer, node);
   return layer;
 }

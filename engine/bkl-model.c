@@ -36,11 +36,11 @@ close_input (BklModel *model, GError **error)
   guint rows;
 
   if (!input->has_shape)
-    return BKL_FAIL (error, UNSUPPORTED, _("Its input “%s” has no shape. Export it with one."), input->name);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("Its input “%s” has no shape. Export it with one."), input->name);
   if (input->shape.rank != 4)
     return BKL_FAIL (error, UNSUPPORTED,
-                     _("Its input “%s” has the shape %s. A picture has four axes: batch, channels, rows and columns."),
-                        input->name, shape);
+                     _ ("Its input “%s” has the shape %s. A picture has four axes: batch, channels, rows and columns."),
+                     input->name, shape);
   model->facts.channels_last = has_channels_last (&input->shape);
   input->channel_axis = model->facts.channels_last ? 3 : 1;
   rows = model->facts.channels_last ? 1 : 2;
@@ -53,7 +53,7 @@ close_input (BklModel *model, GError **error)
   if (dims[rows + 1] < 0)
     dims[rows + 1] = has_size ? model->settings.width : DEFAULT_SIDE;
   if (!bkl_shape_is_valid (&input->shape))
-    return BKL_FAIL (error, MODEL, _("Its input “%s” has the shape %s, which is too large."), input->name, shape);
+    return BKL_FAIL (error, MODEL, _ ("Its input “%s” has the shape %s, which is too large."), input->name, shape);
 
   model->facts.channels = dims[input->channel_axis];
   model->facts.height = dims[rows];
@@ -71,8 +71,9 @@ count_logits (BklModel *model, GError **error)
   for (guint i = 0; logits->has_shape && i < logits->shape.rank; i++)
     if (logits->shape.dims[i] != 1 && logits->shape.dims[i] != count)
       return BKL_FAIL (error, UNSUPPORTED,
-                       _("Its output “%s” has the shape %s, and not one number for each class. If it is a classifier, name its logits with --logits."),
-                          logits->name, shape);
+                       _ ("Its output “%s” has the shape %s, and not one number for each class. If it is a classifier, "
+                          "name its logits with --logits."),
+                       logits->name, shape);
   model->facts.n_logits = count;
   model->n_classes = count == 1 ? 2 : count;
   return TRUE;
@@ -108,7 +109,7 @@ bkl_model_open (const char *name, const BklSettings *overrides, const char *logi
 
   model->warnings = g_ptr_array_new_with_free_func (g_free);
   model->path = is_sample ? bkl_paths_find_data ("sample/model.onnx", error) : g_strdup (name);
-  model->title = is_sample ? g_strdup (_("Sample")) : g_filename_display_basename (name);
+  model->title = is_sample ? g_strdup (_ ("Sample")) : g_filename_display_basename (name);
   if (overrides != NULL)
     bkl_settings_copy (overrides, &model->settings);
   if (model->path == NULL)
@@ -116,7 +117,7 @@ bkl_model_open (const char *name, const BklSettings *overrides, const char *logi
   if (build (model, logits, error))
     return g_steal_pointer (&model);
   /* Translators: a file name; a sentence with the cause follows. */
-  g_prefix_error (error, _("The model “%s” cannot be opened. "), model->title);
+  g_prefix_error (error, _ ("The model “%s” cannot be opened. "), model->title);
   return NULL;
 }
 
@@ -181,8 +182,8 @@ bkl_model_check (const BklModel *model, GError **error)
       describe_problem (model, i, is_listed, problems);
   /* Translators: a file name, then a line for each kind of node. */
   return problems->len == 0
-         || BKL_FAIL (error, UNSUPPORTED,
-                      _("The model “%s” has nodes that Backlit cannot explain:%s"), model->title, problems->str);
+         || BKL_FAIL (error, UNSUPPORTED, _ ("The model “%s” has nodes that Backlit cannot explain:%s"), model->title,
+                      problems->str);
 }
 
 char *
@@ -237,10 +238,10 @@ bkl_model_find_class (const BklModel *model, const char *text, GError **error)
     }
   if (found < 0)
     g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
-                 _("The model has no class “%s”. Give a label, or a number from 0 to %u."), text,
-                    model->n_classes - 1);
+                 _ ("The model has no class “%s”. Give a label, or a number from 0 to %u."), text,
+                 model->n_classes - 1);
   else if (another >= 0)
     g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
-                 _("The classes %d and %d are both called “%s”. Give the number."), another, found, text);
+                 _ ("The classes %d and %d are both called “%s”. Give the number."), another, found, text);
   return another < 0 ? found : -1;
 }

@@ -66,7 +66,7 @@ list_pictures (const char *path, GError **error)
     }
   if (paths->len == 0)
     {
-      g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT, _("There are no pictures in the folder “%s”."), title);
+      g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT, _ ("There are no pictures in the folder “%s”."), title);
       return NULL;
     }
   g_ptr_array_sort (paths, compare_paths);

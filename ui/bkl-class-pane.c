@@ -80,7 +80,7 @@ update (BklPane *pane, BklWorkbench *workbench)
       bkl_class_row_show (self->rows[i], explanation, index, index == get_target (question, explanation),
                           (int) index == question->against);
     }
-  gtk_label_set_text (self->remark, classes->len == 0 ? _("No class matches") : more);
+  gtk_label_set_text (self->remark, classes->len == 0 ? _ ("No class matches") : more);
   gtk_widget_set_visible (GTK_WIDGET (self->remark), classes->len == 0 || n_more > 0);
   bkl_widget_set_css_class (GTK_WIDGET (self->list), "outdated",
                             bkl_workbench_is_outdated (workbench)

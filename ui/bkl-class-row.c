@@ -24,11 +24,11 @@ word_probability (double probability)
   double percent = 100 * probability;
 
   if (percent < 0.1)
-    return g_strdup (_("<0.1%"));
+    return g_strdup (_ ("<0.1%"));
   if (percent > 99.9)
-    return g_strdup (_(">99.9%"));
+    return g_strdup (_ (">99.9%"));
   /* Translators: a percentage. */
-  return g_strdup_printf (_("%.1f%%"), percent);
+  return g_strdup_printf (_ ("%.1f%%"), percent);
 }
 
 static void
@@ -50,9 +50,9 @@ bkl_class_row_show (BklClassRow *self, const BklExplanation *explanation, guint 
   g_autofree char *score = has_probability ? word_probability (probability) : g_strdup (logit);
 
   /* Translators: a class's label, its number and its logit. */
-  g_autofree char *details = g_strdup_printf (_("%s\nClass %u, logit %s"), label, class_index, logit);
+  g_autofree char *details = g_strdup_printf (_ ("%s\nClass %u, logit %s"), label, class_index, logit);
   g_autofree char *offer =
-      g_strdup_printf (is_rival ? _("Stop explaining against %s") : _("Explain against %s"), label);
+      g_strdup_printf (is_rival ? _ ("Stop explaining against %s") : _ ("Explain against %s"), label);
 
   gtk_label_set_text (self->label, label);
   gtk_label_set_text (self->score, score);

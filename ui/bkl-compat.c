@@ -40,7 +40,7 @@ bkl_compat_choose_files (GtkWindow *parent, const BklFileRequest *request, BklFi
     {
       g_autoptr (GtkFileFilter) all = gtk_file_filter_new ();
 
-      gtk_file_filter_set_name (all, _("All files"));
+      gtk_file_filter_set_name (all, _ ("All files"));
       gtk_file_filter_add_pattern (all, "*");
       gtk_file_chooser_add_filter (chooser, all);
       gtk_file_chooser_set_select_multiple (chooser, request->multiple);

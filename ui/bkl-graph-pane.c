@@ -30,7 +30,7 @@ update (BklPane *pane, BklWorkbench *workbench)
       n);
 
   /* Translators: a layer's name. */
-  g_autofree char *name = g_strdup_printf (_("Graph of layers, at %s"), model->layers[layer].title);
+  g_autofree char *name = g_strdup_printf (_ ("Graph of layers, at %s"), model->layers[layer].title);
 
   gtk_label_set_text (self->count, count);
   bkl_graph_view_show (self->view, model, explanation, layer);

@@ -45,7 +45,7 @@ show_words (BklHeatmapPane *self, const BklExplanation *explanation)
   gtk_label_set_text (self->target, target);
   gtk_label_set_text (self->method, method);
   bkl_notice_set_messages (self->warnings, explanation->warnings);
-  bkl_notice_set_button (self->warnings, explanation->sign_turned ? _("_Mend the Sign") : NULL, "heatmap.mend-sign");
+  bkl_notice_set_button (self->warnings, explanation->sign_turned ? _ ("_Mend the Sign") : NULL, "heatmap.mend-sign");
 }
 
 static void

@@ -95,9 +95,9 @@ word_caption (const BklExplanation *explanation, guint layer, BklShow show)
   if (show == BKL_SHOW_PICTURE)
     return g_filename_display_basename (explanation->question->input);
   if (layer == 0)
-    return g_strdup (_("At the input"));
+    return g_strdup (_ ("At the input"));
   /* Translators: a layer's name. */
-  return g_strdup_printf (_("After %s"), explanation->question->model->layers[layer].title);
+  return g_strdup_printf (_ ("After %s"), explanation->question->model->layers[layer].title);
 }
 
 void

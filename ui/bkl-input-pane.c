@@ -20,9 +20,9 @@ static const struct
   BklSetting setting;
   const char *title;
 } rows[] = {
-  { BKL_SETTING_SIZE, N_("Size") },       { BKL_SETTING_FIT, N_("Fit") },   { BKL_SETTING_FILTER, N_("Filter") },
-  { BKL_SETTING_LEVELS, N_("Levels") },   { BKL_SETTING_MEAN, N_("Mean") }, { BKL_SETTING_STD, N_("Deviation") },
-  { BKL_SETTING_BGR, N_("Channels") },    { BKL_SETTING_HEAD, N_("Head") }, { BKL_SETTING_LABELS, N_("Labels") },
+  { BKL_SETTING_SIZE, N_ ("Size") },     { BKL_SETTING_FIT, N_ ("Fit") },   { BKL_SETTING_FILTER, N_ ("Filter") },
+  { BKL_SETTING_LEVELS, N_ ("Levels") }, { BKL_SETTING_MEAN, N_ ("Mean") }, { BKL_SETTING_STD, N_ ("Deviation") },
+  { BKL_SETTING_BGR, N_ ("Channels") },  { BKL_SETTING_HEAD, N_ ("Head") }, { BKL_SETTING_LABELS, N_ ("Labels") },
 };
 
 static char *
@@ -46,8 +46,8 @@ word_fit (const BklSettings *settings)
   g_autofree char *percent = bkl_word_number (100 * settings->crop);
 
   if (settings->fit == BKL_FIT_CROP)
-    return g_strdup_printf (_("centre crop, %s%%"), percent);
-  return g_strdup (settings->fit == BKL_FIT_PAD ? _("padded") : _("stretched"));
+    return g_strdup_printf (_ ("centre crop, %s%%"), percent);
+  return g_strdup (settings->fit == BKL_FIT_PAD ? _ ("padded") : _ ("stretched"));
 }
 
 /* NULL for what is not worth a row. */
@@ -64,7 +64,7 @@ word_setting (const BklSettings *settings, BklSetting setting, guint n_channels)
       return word_fit (settings);
     case BKL_SETTING_FILTER:
       /* Translators: the name of a filter, such as “bilinear”. */
-      return settings->antialias ? g_strdup (option) : g_strdup_printf (_("%s, no antialiasing"), option);
+      return settings->antialias ? g_strdup (option) : g_strdup_printf (_ ("%s, no antialiasing"), option);
     case BKL_SETTING_LEVELS:
       return settings->levels == BKL_LEVELS_FORMAT ? NULL : g_strdup (option);
     case BKL_SETTING_MEAN:
@@ -73,10 +73,10 @@ word_setting (const BklSettings *settings, BklSetting setting, guint n_channels)
       return word_channels (settings->std, n_channels);
     case BKL_SETTING_BGR:
       if (n_channels == 1)
-        return g_strdup (_("grey"));
+        return g_strdup (_ ("grey"));
       return g_strdup (settings->bgr ? "BGR" : "RGB");
     case BKL_SETTING_LABELS:
-      return g_strdup (settings->labels != NULL ? option : _("none"));
+      return g_strdup (settings->labels != NULL ? option : _ ("none"));
     default:
       return g_strdup (option);
     }
@@ -100,7 +100,7 @@ update (BklPane *pane, BklWorkbench *workbench)
       gboolean is_guess = source == BKL_SOURCE_GUESS && value != NULL;
 
       /* Translators: a setting's name, marked as a guess. */
-      char *name = is_guess ? g_strdup_printf (_("%s*"), _(rows[i].title)) : g_strdup (_(rows[i].title));
+      char *name = is_guess ? g_strdup_printf (_ ("%s*"), _ (rows[i].title)) : g_strdup (_ (rows[i].title));
 
       facts[i] = (BklFact){ name, value, bkl_source_get_description (source), is_guess };
       has_guess |= is_guess;
@@ -110,7 +110,7 @@ update (BklPane *pane, BklWorkbench *workbench)
   bkl_fact_list_set (self->facts, facts, G_N_ELEMENTS (facts));
 
   if (has_guess)
-    g_string_append (remarks, _("* Guessed: the model does not say."));
+    g_string_append (remarks, _ ("* Guessed: the model does not say."));
   for (guint i = 0; i < model->warnings->len; i++)
     g_string_append_printf (remarks, "%s%s", remarks->len > 0 ? "\n" : "",
                             (const char *) g_ptr_array_index (model->warnings, i));

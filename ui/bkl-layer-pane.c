@@ -28,16 +28,13 @@ show_whole_account (BklLayerPane *self, const BklAccount *account)
   g_autofree char *absorbed = bkl_word_signed (account->absorbed);
   g_autofree char *unexplained = bkl_word_signed (account->unexplained);
   const BklFact facts[] = {
-    { _("Starts at the logits"), start, _("The target’s logit, less the rival’s"), FALSE },
-      { _("Reaches the input"), input, _("The sum of the input’s heatmap"), FALSE },
-        { _("Absorbed"), absorbed, _("Taken by biases, constants and stabilisers"), FALSE },
-          { _("Unexplained"), unexplained,
-               _("What is left over; it should be no more than rounding"), !account->balances },
-            { _("Balances"), account->balances
-                 ? _("yes")
-                 : _("no"),
-                      _("Whether under a thousandth of each layer’s relevance is unexplained"), !account->balances },
-            };
+    { _ ("Starts at the logits"), start, _ ("The target’s logit, less the rival’s"), FALSE },
+    { _ ("Reaches the input"), input, _ ("The sum of the input’s heatmap"), FALSE },
+    { _ ("Absorbed"), absorbed, _ ("Taken by biases, constants and stabilisers"), FALSE },
+    { _ ("Unexplained"), unexplained, _ ("What is left over; it should be no more than rounding"), !account->balances },
+    { _ ("Balances"), account->balances ? _ ("yes") : _ ("no"),
+      _ ("Whether under a thousandth of each layer’s relevance is unexplained"), !account->balances },
+  };
 
   bkl_fact_list_set (self->facts, facts, G_N_ELEMENTS (facts));
 }
@@ -60,14 +57,14 @@ show_layer_account (BklLayerPane *self, const BklLayer *layer, const BklEntry *e
   g_autofree char *parameters =
       layer->n_parameters > 0 ? g_strdup_printf ("%'" G_GUINT64_FORMAT, layer->n_parameters) : NULL;
   const BklFact facts[] = {
-    { _("Rule"), layer->rules == 0 ? layer->fixed_rule : NULL, _("This kind of layer offers no choice"), FALSE },
-      { _("Arrives, for"), positive, _("The positive relevance at this layer’s output"), FALSE },
-        { _("Arrives, against"), negative, _("The negative relevance at this layer’s output"), FALSE },
-          { _("Leaves"), leaves, _("What goes on to this layer’s inputs"), FALSE },
-            { _("Absorbed"), absorbed, _("Taken by biases, constants and stabilisers"), FALSE },
-              { _("Unexplained"), unexplained, _("What is left over; it should be no more than rounding"), FALSE },
-                { _("Parameters"), parameters, NULL, FALSE },
-              };
+    { _ ("Rule"), layer->rules == 0 ? layer->fixed_rule : NULL, _ ("This kind of layer offers no choice"), FALSE },
+    { _ ("Arrives, for"), positive, _ ("The positive relevance at this layer’s output"), FALSE },
+    { _ ("Arrives, against"), negative, _ ("The negative relevance at this layer’s output"), FALSE },
+    { _ ("Leaves"), leaves, _ ("What goes on to this layer’s inputs"), FALSE },
+    { _ ("Absorbed"), absorbed, _ ("Taken by biases, constants and stabilisers"), FALSE },
+    { _ ("Unexplained"), unexplained, _ ("What is left over; it should be no more than rounding"), FALSE },
+    { _ ("Parameters"), parameters, NULL, FALSE },
+  };
 
   bkl_fact_list_set (self->facts, facts, G_N_ELEMENTS (facts));
 }
@@ -83,14 +80,14 @@ update (BklPane *pane, BklWorkbench *workbench)
   g_autofree char *shape = bkl_word_shape (layer);
   g_autofree char *subtitle = g_strdup_printf ("%s · %s", layer->type, shape);
 
-  gtk_label_set_text (self->title, is_whole ? _("Where the relevance went") : layer->title);
+  gtk_label_set_text (self->title, is_whole ? _ ("Where the relevance went") : layer->title);
   gtk_label_set_text (self->subtitle, subtitle);
   gtk_widget_set_visible (GTK_WIDGET (self->subtitle), !is_whole);
   gtk_label_set_text (self->problem, layer->problem != NULL ? layer->problem : "");
   gtk_widget_set_visible (GTK_WIDGET (self->problem), layer->problem != NULL);
   gtk_widget_set_visible (self->hint, index == 0);
-  bkl_rule_editor_set_row (self->editor, _("This layer"),
-                                            bkl_workbench_get_problem (workbench) == NULL ? layer->selector : NULL);
+  bkl_rule_editor_set_row (self->editor, _ ("This layer"),
+                           bkl_workbench_get_problem (workbench) == NULL ? layer->selector : NULL);
   bkl_widget_set_css_class (GTK_WIDGET (self->facts), "outdated", bkl_workbench_is_outdated (workbench));
 
   if (is_whole)

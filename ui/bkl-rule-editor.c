@@ -89,10 +89,10 @@ update (BklPane *pane, BklWorkbench *workbench)
   for (guint kind = 0; kind < BKL_N_RULES; kind++)
     if (choice.offered & 1U << kind)
       options[n_options++] =
-          (BklOption){ kind, _(bkl_rule_get_info (kind)->title), _(bkl_rule_get_info (kind)->summary) };
+          (BklOption){ kind, _ (bkl_rule_get_info (kind)->title), _ (bkl_rule_get_info (kind)->summary) };
   self->rule = choice.rule;
   bkl_chooser_set_options (self->chooser, options, n_options, choice.rule.kind);
-  gtk_label_set_text (self->summary, _(bkl_rule_get_info (choice.rule.kind)->summary));
+  gtk_label_set_text (self->summary, _ (bkl_rule_get_info (choice.rule.kind)->summary));
   gtk_widget_set_visible (self->reset_button, choice.is_changed);
   show_slider (self);
 }

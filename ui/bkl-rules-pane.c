@@ -30,12 +30,12 @@ update (BklPane *pane, BklWorkbench *workbench)
 
   for (guint i = 0; i < n_presets; i++)
     {
-      options[i] = (BklOption){ i, _(presets[i].title), _(presets[i].summary) };
+      options[i] = (BklOption){ i, _ (presets[i].title), _ (presets[i].summary) };
       if (g_str_equal (presets[i].name, question->preset))
         chosen = i;
     }
   bkl_chooser_set_options (self->preset, options, n_presets, chosen);
-  gtk_label_set_text (self->summary, _(presets[chosen].summary));
+  gtk_label_set_text (self->summary, _ (presets[chosen].summary));
   gtk_check_button_set_active (self->ignore_bias, question->ignore_bias);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "rules.reset", question->rules->len > 0);
   gtk_widget_set_visible (GTK_WIDGET (self), bkl_workbench_get_problem (workbench) == NULL);
@@ -97,9 +97,9 @@ static void
 bkl_rules_pane_init (BklRulesPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  bkl_chooser_set_name (self->preset, _("Preset"));
-  bkl_rule_editor_set_row (self->first, _("First layer"), "first");
-  bkl_rule_editor_set_row (self->conv, _("Convolutions"), "conv");
-  bkl_rule_editor_set_row (self->dense, _("Dense layers"), "dense");
-  bkl_rule_editor_set_row (self->last, _("Last layer"), "last");
+  bkl_chooser_set_name (self->preset, _ ("Preset"));
+  bkl_rule_editor_set_row (self->first, _ ("First layer"), "first");
+  bkl_rule_editor_set_row (self->conv, _ ("Convolutions"), "conv");
+  bkl_rule_editor_set_row (self->dense, _ ("Dense layers"), "dense");
+  bkl_rule_editor_set_row (self->last, _ ("Last layer"), "last");
 }

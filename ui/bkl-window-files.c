@@ -59,7 +59,7 @@ new_filter (const char *name, const char *suffix)
 static void
 open_model (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-  BklFileRequest request = { .title = _("Open a Model"), .filter = new_filter (_("ONNX models"), "onnx") };
+  BklFileRequest request = { .title = _ ("Open a Model"), .filter = new_filter (_ ("ONNX models"), "onnx") };
 
   bkl_compat_choose_files (GTK_WINDOW (widget), &request, on_model_chosen);
 }
@@ -67,8 +67,9 @@ open_model (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *param
 static void
 open_pictures (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-  BklFileRequest request = { .title = _("Open Pictures"), .filter = new_filter (_("Pictures and arrays"), "npy"),
-                                                                                 .multiple = TRUE };
+  BklFileRequest request = { .title = _ ("Open Pictures"),
+                             .filter = new_filter (_ ("Pictures and arrays"), "npy"),
+                             .multiple = TRUE };
 
   gtk_file_filter_add_mime_type (request.filter, "image/*");
   bkl_compat_choose_files (GTK_WINDOW (widget), &request, on_pictures_chosen);
@@ -107,8 +108,8 @@ on_drop (BklWindow *self, const GValue *value)
       if (path == NULL || (model != NULL && g_str_has_suffix (lower, ".onnx")))
         {
           bkl_notice_set_message (self->failure,
-                                  path == NULL ? _("Only files on this computer can be opened. Save it here first.")
-                                               : _("One model can be open at a time. Drop only one."));
+                                  path == NULL ? _ ("Only files on this computer can be opened. Save it here first.")
+                                               : _ ("One model can be open at a time. Drop only one."));
           return FALSE;
         }
       if (g_str_has_suffix (lower, ".onnx"))
@@ -156,7 +157,7 @@ static void
 tell_of_export (BklWindow *self, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
-  g_autofree char *text = g_strdup_printf (_("Exported “%s”"), name);
+  g_autofree char *text = g_strdup_printf (_ ("Exported “%s”"), name);
   AdwToast *toast = adw_toast_new ("");
 
   /* A toast's own title is markup. */
@@ -201,7 +202,7 @@ bkl_window_export (BklWindow *self, const char *view, const char *path)
   Export *export;
 
   /* Another model can arrive while the file is being chosen. */
-  bkl_notice_set_message (self->failure, explanation == NULL ? _("There is no explanation to export.") : NULL);
+  bkl_notice_set_message (self->failure, explanation == NULL ? _ ("There is no explanation to export.") : NULL);
   if (explanation == NULL)
     return;
 
@@ -236,7 +237,7 @@ choose_export (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *vi
   const char *dot = strrchr (picture, '.');
   g_autofree char *name = g_strdup_printf (
       "%.*s-%s.png", (int) (dot != NULL ? (gsize) (dot - picture) : strlen (picture)), picture, kind->name);
-  BklFileRequest request = { .title = _("Export"), .filter = new_filter (_("PNG images"), "png"), .save_as = name };
+  BklFileRequest request = { .title = _ ("Export"), .filter = new_filter (_ ("PNG images"), "png"), .save_as = name };
 
   self->view_to_export = kind->name;
   bkl_compat_choose_files (GTK_WINDOW (self), &request, on_export_chosen);

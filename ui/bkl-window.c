@@ -22,7 +22,7 @@ word_subtitle (const BklModel *model, const char *device)
                                     : g_strdup_printf ("%'" G_GUINT64_FORMAT, model->n_parameters);
 
   /* Translators: a number, then the device. */
-  return g_strdup_printf (millions ? _("%s million parameters · %s") : _("%s parameters · %s"), count, device);
+  return g_strdup_printf (millions ? _ ("%s million parameters · %s") : _ ("%s parameters · %s"), count, device);
 }
 
 /* On a small screen the layer's pane lies below the rules, out of sight. */
@@ -48,7 +48,7 @@ update (BklWindow *self)
   const char *first_page = bkl_workbench_is_busy (self->workbench) ? "opening" : "welcome";
   guint layer = bkl_workbench_get_layer (self->workbench);
 
-  adw_window_title_set_title (self->title, question != NULL ? question->model->title : _("Backlit"));
+  adw_window_title_set_title (self->title, question != NULL ? question->model->title : _ ("Backlit"));
   adw_window_title_set_subtitle (self->title, subtitle);
   gtk_stack_set_visible_child_name (self->pages, question != NULL ? "workbench" : first_page);
   gtk_widget_set_visible (self->spinner, question != NULL && is_late);
@@ -180,6 +180,6 @@ bkl_window_init (BklWindow *self)
 {
   self->closing = g_cancellable_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
-  bkl_notice_set_button (self->failure, _("_Dismiss"), "win.dismiss");
+  bkl_notice_set_button (self->failure, _ ("_Dismiss"), "win.dismiss");
   bkl_window_accept_drops (self);
 }

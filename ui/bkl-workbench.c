@@ -251,7 +251,7 @@ bkl_workbench_open (BklWorkbench *self, const char *model, const char *const *pi
     bkl_album_add (self->album, pictures);
 
   must_wait = self->opening == NULL && (self->question == NULL || self->problem != NULL);
-  announce (self, must_wait ? _("The pictures need a model that can be explained. Open one to see them.") : NULL);
+  announce (self, must_wait ? _ ("The pictures need a model that can be explained. Open one to see them.") : NULL);
 }
 
 guint
@@ -346,6 +346,6 @@ bkl_workbench_new (const char *device, guint threads)
 
   self->engine = bkl_engine_new (device, threads);
   /* Translators: “auto”, or a name such as “cuda”. */
-  self->device = g_strdup_printf (_("Device: %s"), name);
+  self->device = g_strdup_printf (_ ("Device: %s"), name);
   return self;
 }

@@ -48,8 +48,8 @@ find_word (const char *option, const char *value, const char *const *words, guin
       if (words[i] != NULL)
         g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", words[i]);
     }
-  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
-               _("%s cannot be “%s”. Choose one of: %s."), option, value, known->str);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE, _ ("%s cannot be “%s”. Choose one of: %s."), option, value,
+               known->str);
   return -1;
 }
 
@@ -90,7 +90,7 @@ take_count (const char *option, const char *value, BklCliOptions *options, GErro
   guint64 count;
 
   if (!g_ascii_string_to_unsigned (value, 10, 1, most, &count, NULL))
-    return BKL_FAIL (error, USAGE, _("%s cannot be “%s”. Give a whole number from 1 to %u."), option, value, most);
+    return BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a whole number from 1 to %u."), option, value, most);
   *(is_runs ? &options->runs : &options->threads) = count;
   return TRUE;
 }
@@ -99,7 +99,7 @@ static gboolean
 take_scale (const char *option, const char *value, BklCliOptions *options, GError **error)
 {
   return (bkl_numbers_parse (value, &options->drawing.scale, 1) == 1 && options->drawing.scale > 0)
-         || BKL_FAIL (error, USAGE, _("%s cannot be “%s”. Give a number above 0."), option, value);
+         || BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a number above 0."), option, value);
 }
 
 /* A switch sets its setting to true, or with "no-" in front to false. */
@@ -122,82 +122,48 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     GOptionEntry entry;
   } all[] = {
     { BKL_OPTIONS_TARGET, TEXT ("target", 0, &options->target,
-                                N_("The class to explain, by number or label; else the likeliest"), N_("CLASS")) },
-      { BKL_OPTIONS_TARGET,
-        TEXT ("against", 0, &options->against, N_("Explain why the target and not this class"), N_("CLASS")) },
-        { BKL_OPTIONS_TARGET, CALL ("method", take_method, N_("lrp, or gradient"), N_("NAME")) },
-          { BKL_OPTIONS_RULES,
-            CALL ("preset", take_preset, N_("The rules to start from; else those that suit the model"), N_("NAME")) },
-            { BKL_OPTIONS_RULES,
-              { "rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->rules,
-                N_("A rule for some layers, as in conv=gamma:0.5; repeatable"), N_("SELECTOR=RULE") } },
-              { BKL_OPTIONS_RULES,
-                FLAG ("ignore-bias", 0, &options->ignore_bias, N_("Leave the bias out of the rules")) },
-                { BKL_OPTIONS_LAYER, TEXT ("layer", 0, &options->layer,
-                                           N_("The tensor or layer whose numbers are wanted"), N_("NAME")) },
-                  { BKL_OPTIONS_NPY,
-                    TEXT ("npy", 0, &options->npy, N_("Write the numbers as a NumPy array"), N_("FILE")) },
-                    { BKL_OPTIONS_DRAWING,
-                      TEXT ("output", 'o', &options->png, N_("Draw the result as a PNG"), N_("FILE")) },
-                      { BKL_OPTIONS_DRAWING,
-                        CALL ("view", take_view,
-                              N_("What to draw: heatmap, overlay (the default), layers or graph"), N_("NAME")) },
-                        { BKL_OPTIONS_DRAWING,
-                          TEXT ("colours", 0, &options->colours, N_("The colour map"), N_("NAME")) },
-                          { BKL_OPTIONS_DRAWING,
-                            CALL ("scale", take_scale, N_("Draw this many times as large"), N_("NUMBER")) },
-                            { BKL_OPTIONS_DRAWING,
-                              FLAG ("no-legend", G_OPTION_FLAG_REVERSE, &options->drawing.legend,
-                                    N_("Draw no heading and no legend")) },
-                              { BKL_OPTIONS_MODEL,
-                                CALL ("fit", take_setting, N_("stretch, pad, or crop:FRACTION"), N_("HOW")) },
-                                { BKL_OPTIONS_MODEL,
-                                  CALL ("filter", take_setting, N_("nearest, bilinear or bicubic"), N_("NAME")) },
-                                  { BKL_OPTIONS_MODEL,
-                                    SWITCH ("no-antialias", take_setting,
-                                            N_("Resize as OpenCV does, not as Pillow")) },
-                                    { BKL_OPTIONS_MODEL,
-                                      CALL ("levels", take_setting,
-                                            N_("The stored values that are black and white, or auto"),
-                                                N_("LOW,HIGH")) },
-                                      { BKL_OPTIONS_MODEL,
-                                        CALL ("mean", take_setting,
-                                              N_("Subtract this from values between 0 and 1"), "A[,B,C]") },
-                                        { BKL_OPTIONS_MODEL,
-                                          CALL ("std", take_setting, N_("Then divide by this"), "A[,B,C]") },
-                                          { BKL_OPTIONS_MODEL,
-                                            CALL ("range", take_setting,
-                                                  N_("The same, said as the model’s black and white"),
-                                                      N_("LOW,HIGH")) },
-                                            { BKL_OPTIONS_MODEL,
-                                              SWITCH ("bgr", take_setting, N_("The model takes blue first")) },
-                                              { BKL_OPTIONS_MODEL,
-                                                CALL ("size", take_setting,
-                                                      N_("The picture’s size, if the model leaves it open"), "HxW") },
-                                                { BKL_OPTIONS_MODEL,
-                                                  CALL ("labels", take_setting,
-                                                        N_("The classes’ names, as text, CSV or JSON"), N_("FILE")) },
-                                                  { BKL_OPTIONS_MODEL, CALL ("head", take_setting,
-                                                                             N_("How logits become probabilities: softmax, sigmoid or none"),
-                                                                                 N_("NAME")) },
-                                                    { BKL_OPTIONS_MODEL,
-                                                      TEXT ("logits", 0, &options->logits,
-                                                            N_("The output or inner tensor that holds the logits"),
-                                                                N_("NAME")) },
-                                                      { BKL_OPTIONS_RUNS,
-                                                        CALL ("runs", take_count,
-                                                              N_("How often to time each"), N_("NUMBER")) },
-                                                        { BKL_OPTIONS_DEVICE,
-                                                          TEXT ("device", 0, &options->device,
-                                                                N_("auto, cpu, cuda or cuda:K"), N_("NAME")) },
-                                                          { BKL_OPTIONS_DEVICE,
-                                                            CALL ("threads", take_count,
-                                                                  N_("How many threads the CPU uses; else all cores"),
-                                                                      N_("NUMBER")) },
-                                                            { G_MAXUINT,
-                                                              FLAG ("json", 0, &options->json,
-                                                                    N_("Print the report as one JSON object")) },
-                                                           };
+                                N_ ("The class to explain, by number or label; else the likeliest"), N_ ("CLASS")) },
+    { BKL_OPTIONS_TARGET,
+      TEXT ("against", 0, &options->against, N_ ("Explain why the target and not this class"), N_ ("CLASS")) },
+    { BKL_OPTIONS_TARGET, CALL ("method", take_method, N_ ("lrp, or gradient"), N_ ("NAME")) },
+    { BKL_OPTIONS_RULES,
+      CALL ("preset", take_preset, N_ ("The rules to start from; else those that suit the model"), N_ ("NAME")) },
+    { BKL_OPTIONS_RULES,
+      { "rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->rules,
+        N_ ("A rule for some layers, as in conv=gamma:0.5; repeatable"), N_ ("SELECTOR=RULE") } },
+    { BKL_OPTIONS_RULES, FLAG ("ignore-bias", 0, &options->ignore_bias, N_ ("Leave the bias out of the rules")) },
+    { BKL_OPTIONS_LAYER,
+      TEXT ("layer", 0, &options->layer, N_ ("The tensor or layer whose numbers are wanted"), N_ ("NAME")) },
+    { BKL_OPTIONS_NPY, TEXT ("npy", 0, &options->npy, N_ ("Write the numbers as a NumPy array"), N_ ("FILE")) },
+    { BKL_OPTIONS_DRAWING, TEXT ("output", 'o', &options->png, N_ ("Draw the result as a PNG"), N_ ("FILE")) },
+    { BKL_OPTIONS_DRAWING,
+      CALL ("view", take_view, N_ ("What to draw: heatmap, overlay (the default), layers or graph"), N_ ("NAME")) },
+    { BKL_OPTIONS_DRAWING, TEXT ("colours", 0, &options->colours, N_ ("The colour map"), N_ ("NAME")) },
+    { BKL_OPTIONS_DRAWING, CALL ("scale", take_scale, N_ ("Draw this many times as large"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_DRAWING,
+      FLAG ("no-legend", G_OPTION_FLAG_REVERSE, &options->drawing.legend, N_ ("Draw no heading and no legend")) },
+    { BKL_OPTIONS_MODEL, CALL ("fit", take_setting, N_ ("stretch, pad, or crop:FRACTION"), N_ ("HOW")) },
+    { BKL_OPTIONS_MODEL, CALL ("filter", take_setting, N_ ("nearest, bilinear or bicubic"), N_ ("NAME")) },
+    { BKL_OPTIONS_MODEL, SWITCH ("no-antialias", take_setting, N_ ("Resize as OpenCV does, not as Pillow")) },
+    { BKL_OPTIONS_MODEL,
+      CALL ("levels", take_setting, N_ ("The stored values that are black and white, or auto"), N_ ("LOW,HIGH")) },
+    { BKL_OPTIONS_MODEL, CALL ("mean", take_setting, N_ ("Subtract this from values between 0 and 1"), "A[,B,C]") },
+    { BKL_OPTIONS_MODEL, CALL ("std", take_setting, N_ ("Then divide by this"), "A[,B,C]") },
+    { BKL_OPTIONS_MODEL,
+      CALL ("range", take_setting, N_ ("The same, said as the model’s black and white"), N_ ("LOW,HIGH")) },
+    { BKL_OPTIONS_MODEL, SWITCH ("bgr", take_setting, N_ ("The model takes blue first")) },
+    { BKL_OPTIONS_MODEL, CALL ("size", take_setting, N_ ("The picture’s size, if the model leaves it open"), "HxW") },
+    { BKL_OPTIONS_MODEL, CALL ("labels", take_setting, N_ ("The classes’ names, as text, CSV or JSON"), N_ ("FILE")) },
+    { BKL_OPTIONS_MODEL,
+      CALL ("head", take_setting, N_ ("How logits become probabilities: softmax, sigmoid or none"), N_ ("NAME")) },
+    { BKL_OPTIONS_MODEL,
+      TEXT ("logits", 0, &options->logits, N_ ("The output or inner tensor that holds the logits"), N_ ("NAME")) },
+    { BKL_OPTIONS_RUNS, CALL ("runs", take_count, N_ ("How often to time each"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_DEVICE, TEXT ("device", 0, &options->device, N_ ("auto, cpu, cuda or cuda:K"), N_ ("NAME")) },
+    { BKL_OPTIONS_DEVICE,
+      CALL ("threads", take_count, N_ ("How many threads the CPU uses; else all cores"), N_ ("NUMBER")) },
+    { G_MAXUINT, FLAG ("json", 0, &options->json, N_ ("Print the report as one JSON object")) },
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS (all); i++)
     if (all[i].group == G_MAXUINT || (all[i].group & groups))
@@ -216,9 +182,8 @@ check (BklCliOptions *options, GError **error)
         return FALSE;
     }
   if (options->method != BKL_METHOD_LRP && (options->preset != NULL || options->rules != NULL || options->ignore_bias))
-    return BKL_FAIL (error, USAGE,
-                     _("The method %s has no rules. Leave out --preset, --rule and --ignore-bias."),
-                        method_names[options->method]);
+    return BKL_FAIL (error, USAGE, _ ("The method %s has no rules. Leave out --preset, --rule and --ignore-bias."),
+                     method_names[options->method]);
   options->drawing.colours = options->colours;
   return bkl_export_check_options (&options->drawing, error);
 }

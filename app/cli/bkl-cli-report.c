@@ -59,7 +59,7 @@ bkl_cli_report_warn (BklCliReport *report, const GPtrArray *warnings)
 {
   for (guint i = 0; i < warnings->len; i++)
     {
-      g_autofree char *line = g_strdup_printf (_("Warning: %s"), (const char *) warnings->pdata[i]);
+      g_autofree char *line = g_strdup_printf (_ ("Warning: %s"), (const char *) warnings->pdata[i]);
 
       append_line (report->warnings, line, FALSE);
       json_array_add_string_element (json_object_get_array_member (report->json, "warnings"), warnings->pdata[i]);
@@ -73,7 +73,7 @@ bkl_cli_report_print (const BklCliReport *report, gboolean as_json, GError **err
   g_autofree char *json = as_json ? json_to_string (root, TRUE) : NULL;
 
   if (printf (as_json ? "%s\n" : "%s", as_json ? json : report->lines->str) < 0 || fflush (stdout) != 0)
-    return BKL_FAIL (error, OUTPUT, _("The report cannot be written. %s"), g_strerror (errno));
+    return BKL_FAIL (error, OUTPUT, _ ("The report cannot be written. %s"), g_strerror (errno));
   (void) fputs (report->warnings->str, stderr);
   return TRUE;
 }

@@ -63,11 +63,11 @@ bkl_cli_open_device (BklCli *cli, BklRunMode mode, GError **error)
   cli->explainer = bkl_explainer_new (cli->device, mode);
   json_object_set_string_member (cli->report->json, "device", bkl_device_get_name (cli->device));
   if (why_not_gpu == NULL)
-    bkl_cli_report_say (cli->report, _("Device: %s"), bkl_device_get_description (cli->device));
+    bkl_cli_report_say (cli->report, _ ("Device: %s"), bkl_device_get_description (cli->device));
   else
     {
       json_object_set_string_member (cli->report->json, "why_not_gpu", why_not_gpu);
-      bkl_cli_report_say (cli->report, _("Device: %s. %s"), bkl_device_get_description (cli->device), why_not_gpu);
+      bkl_cli_report_say (cli->report, _ ("Device: %s. %s"), bkl_device_get_description (cli->device), why_not_gpu);
     }
   return TRUE;
 }
@@ -89,7 +89,7 @@ bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error)
       || g_file_set_contents (cli->options.npy, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
                               &cause))
     return TRUE;
-  return BKL_FAIL (error, OUTPUT, _("“%s” cannot be written. %s"), cli->options.npy, cause->message);
+  return BKL_FAIL (error, OUTPUT, _ ("“%s” cannot be written. %s"), cli->options.npy, cause->message);
 }
 
 void
@@ -107,7 +107,7 @@ bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *exp
 void
 bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation)
 {
-  bkl_cli_report_say (cli->report, "%6s  %11s  %9s  %s", _("class"), _("probability"), _("logit"), _("label"));
+  bkl_cli_report_say (cli->report, "%6s  %11s  %9s  %s", _ ("class"), _ ("probability"), _ ("logit"), _ ("label"));
   for (guint i = 0; i < MIN (N_LIKELIEST, cli->model->n_classes); i++)
     {
       guint class_index = explanation->ranking[i];

@@ -58,7 +58,7 @@ measure (BklCli *cli, const Figure *figure, GError **error)
   qsort (times + 1, runs, sizeof *times, compare_times);
   median = (double) (times[1 + (runs - 1) / 2] + times[1 + runs / 2]) / 2 / 1000;
   bkl_json_set_number (cli->report->json, figure->field, median);
-  bkl_cli_report_say (cli->report, _("%9.1f ms  %s"), median, _(figure->title));
+  bkl_cli_report_say (cli->report, _ ("%9.1f ms  %s"), median, _ (figure->title));
   return TRUE;
 }
 
@@ -74,9 +74,9 @@ has_convolution (const BklModel *model)
 static gboolean
 bench (BklCli *cli, GError **error)
 {
-  static const Figure image = { "new_image_ms", N_("a new image"), change_image };
-  static const Figure target = { "new_target_ms", N_("a new target"), change_target };
-  static const Figure rule = { "new_rule_ms", N_("a new γ for all convolutions"), change_rule };
+  static const Figure image = { "new_image_ms", N_ ("a new image"), change_image };
+  static const Figure target = { "new_target_ms", N_ ("a new target"), change_target };
+  static const Figure rule = { "new_rule_ms", N_ ("a new γ for all convolutions"), change_rule };
 
   if (!bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
@@ -87,8 +87,7 @@ bench (BklCli *cli, GError **error)
   return cli->question->method != BKL_METHOD_LRP || !has_convolution (cli->model) || measure (cli, &rule, error);
 }
 
-const BklVerb bkl_verb_bench = { "bench", "MODEL INPUT",
-                                 N_("Time a new image, a new target and a new rule"),
-                                     BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
-                                         | BKL_OPTIONS_RUNS,
-                                     bench };
+const BklVerb bkl_verb_bench = { "bench", "MODEL INPUT", N_ ("Time a new image, a new target and a new rule"),
+                                 BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
+                                     | BKL_OPTIONS_RUNS,
+                                 bench };

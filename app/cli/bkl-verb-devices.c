@@ -21,9 +21,9 @@ list_devices (BklCli *cli, GError **error)
       if (works)
         bkl_cli_report_say (cli->report, "%-13s %s", names[i], bkl_device_get_description (device));
       else
-        bkl_cli_report_say (cli->report, _("%-13s Not available. %s"), names[i], reason->message);
+        bkl_cli_report_say (cli->report, _ ("%-13s Not available. %s"), names[i], reason->message);
     }
   return cpu != NULL;
 }
 
-const BklVerb bkl_verb_devices = { "devices", "", N_("List the back ends, and why any is missing"), 0, list_devices };
+const BklVerb bkl_verb_devices = { "devices", "", N_ ("List the back ends, and why any is missing"), 0, list_devices };

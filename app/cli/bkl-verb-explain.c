@@ -34,10 +34,10 @@ report_question (BklCli *cli, const BklExplanation *explanation)
       g_autofree char *rival = bkl_model_dup_label (cli->model, question->against);
 
       bkl_cli_report_class (cli, bkl_json_add_object (json, "against"), explanation, question->against);
-      bkl_cli_report_say (cli->report, _("Explained “%s” against “%s” with %s"), target, rival, how->str);
+      bkl_cli_report_say (cli->report, _ ("Explained “%s” against “%s” with %s"), target, rival, how->str);
     }
   else
-    bkl_cli_report_say (cli->report, _("Explained “%s” with %s"), target, how->str);
+    bkl_cli_report_say (cli->report, _ ("Explained “%s” with %s"), target, how->str);
 }
 
 static void
@@ -65,10 +65,9 @@ report_account (BklCli *cli, const BklExplanation *explanation)
   json_object_set_boolean_member (object, "balances", account->balances);
   for (guint i = 0; i < cli->model->n_layers; i++)
     report_entry (&cli->model->layers[i], &explanation->entries[i], bkl_json_append_object (object, "layers"));
-  bkl_cli_report_say (cli->report, _("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"), account->start,
-                                      account->input, account->absorbed, account->unexplained,
-                                      account->balances ? _("The account balances.")
-                                                        : _("The account does not balance."));
+  bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"), account->start,
+                      account->input, account->absorbed, account->unexplained,
+                      account->balances ? _ ("The account balances.") : _ ("The account does not balance."));
 }
 
 /* Either both files are written or neither is: the drawing takes its name only after the array has been written. */
@@ -88,7 +87,7 @@ write_files (const BklCli *cli, const BklExplanation *explanation, GError **erro
     return FALSE;
   if (bkl_cli_write_npy (cli, explanation->values, error)
       && (g_rename (draft, options->png) == 0
-          || BKL_FAIL (error, OUTPUT, _("“%s” cannot be written. %s"), options->png, g_strerror (errno))))
+          || BKL_FAIL (error, OUTPUT, _ ("“%s” cannot be written. %s"), options->png, g_strerror (errno))))
     return TRUE;
   g_unlink (draft);
   return FALSE;
@@ -111,8 +110,7 @@ explain (BklCli *cli, GError **error)
   return write_files (cli, explanation, error);
 }
 
-const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT",
-                                   N_("Explain a prediction, and draw its heatmap"),
-                                       BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
-                                           | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY | BKL_OPTIONS_DRAWING,
-                                       explain };
+const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT", N_ ("Explain a prediction, and draw its heatmap"),
+                                   BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
+                                       | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY | BKL_OPTIONS_DRAWING,
+                                   explain };

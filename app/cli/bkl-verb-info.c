@@ -43,8 +43,8 @@ report_memory (BklCli *cli, GError **error)
   json_object_set_int_member (object, "scratch_bytes", stats->scratch_bytes);
   bkl_cli_report_say (
       cli->report,
-      _("Memory there, in the window: %.1f MB of weights, %.1f MB kept between passes, %.1f MB of scratch"),
-         (double) stats->constant_bytes / 1e6, (double) stats->kept_bytes / 1e6, (double) stats->scratch_bytes / 1e6);
+      _ ("Memory there, in the window: %.1f MB of weights, %.1f MB kept between passes, %.1f MB of scratch"),
+      (double) stats->constant_bytes / 1e6, (double) stats->kept_bytes / 1e6, (double) stats->scratch_bytes / 1e6);
   return TRUE;
 }
 
@@ -69,16 +69,15 @@ info (BklCli *cli, GError **error)
   json_object_set_string_member (json, "preset", cli->question->preset);
   json_object_set_boolean_member (json, "supported", bkl_model_check (model, &unsupported));
   bkl_cli_report_say (cli->report, "%s", "");
-  bkl_cli_report_say (cli->report, _("%s. Layers: %u. Parameters: %llu. Classes: %u. Preset: %s."), model->title,
-                                      model->n_layers - 1, (unsigned long long) model->n_parameters, model->n_classes,
-                                      cli->question->preset);
+  bkl_cli_report_say (cli->report, _ ("%s. Layers: %u. Parameters: %llu. Classes: %u. Preset: %s."), model->title,
+                      model->n_layers - 1, (unsigned long long) model->n_parameters, model->n_classes,
+                      cli->question->preset);
   bkl_cli_report_settings (cli);
   if (unsupported == NULL)
     return report_memory (cli, error);
-  bkl_cli_report_say (cli->report, "%s", _("Backlit cannot explain this model. The layers above say why."));
+  bkl_cli_report_say (cli->report, "%s", _ ("Backlit cannot explain this model. The layers above say why."));
   return TRUE;
 }
 
-const BklVerb bkl_verb_info = { "info", "MODEL",
-                                N_("List the layers, their rules, the memory and the preprocessing"),
-                                    BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES, info };
+const BklVerb bkl_verb_info = { "info", "MODEL", N_ ("List the layers, their rules, the memory and the preprocessing"),
+                                BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES, info };

@@ -15,7 +15,6 @@ predict (BklCli *cli, GError **error)
   return bkl_cli_write_npy (cli, explanation->values, error);
 }
 
-const BklVerb bkl_verb_predict = { "predict", "MODEL INPUT",
-                                   N_("Name the five likeliest classes"),
-                                       BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY,
-                                       predict };
+const BklVerb bkl_verb_predict = { "predict", "MODEL INPUT", N_ ("Name the five likeliest classes"),
+                                   BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY,
+                                   predict };

@@ -22,13 +22,12 @@ preprocess (BklCli *cli, GError **error)
   bkl_json_set_shape (cli->report->json, "shape", &input->tensor->shape);
   bkl_json_set_number (cli->report->json, "lowest", lowest);
   bkl_json_set_number (cli->report->json, "highest", highest);
-  bkl_cli_report_say (cli->report, _("The model sees %s values from %.4g to %.4g."), shape, lowest, highest);
+  bkl_cli_report_say (cli->report, _ ("The model sees %s values from %.4g to %.4g."), shape, lowest, highest);
   bkl_cli_report_settings (cli);
   bkl_cli_report_warn (cli->report, input->warnings);
   return bkl_cli_write_npy (cli, input->tensor, error);
 }
 
 /* It runs no layer, but takes --device so that a script can give all verbs the same options. */
-const BklVerb bkl_verb_preprocess = { "preprocess", "MODEL INPUT",
-                                      N_("Show what the model sees"),
-                                          BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_NPY, preprocess };
+const BklVerb bkl_verb_preprocess = { "preprocess", "MODEL INPUT", N_ ("Show what the model sees"),
+                                      BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_NPY, preprocess };

@@ -11,10 +11,11 @@ static const BklVerb *const verbs[] = { &bkl_verb_info,       &bkl_verb_predict,
 static void
 print_help (void)
 {
-  printf ("%s\n\n", _("Usage: backlit-cli VERB [OPTION…]"));
+  printf ("%s\n\n", _ ("Usage: backlit-cli VERB [OPTION…]"));
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
-    printf ("  %-10s %-12s %s\n", verbs[i]->name, verbs[i]->operands, _(verbs[i]->summary));
-  printf ("\n%s\n", _("MODEL is an ONNX file or “sample”. INPUT is a picture, or a .npy array that is preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
+    printf ("  %-10s %-12s %s\n", verbs[i]->name, verbs[i]->operands, _ (verbs[i]->summary));
+  printf ("\n%s\n", _ ("MODEL is an ONNX file or “sample”. INPUT is a picture, or a .npy array that is "
+                       "preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
 }
 
 static gboolean
@@ -26,7 +27,7 @@ run_verb (const BklVerb *verb, char **given, GError **error)
   g_autofree char *name = g_strconcat ("backlit-cli ", verb->name, NULL);
 
   g_set_prgname (name);
-  if (!bkl_cli_options_parse (&cli.options, verb->option_groups, verb->operands, _(verb->summary), &arguments, error))
+  if (!bkl_cli_options_parse (&cli.options, verb->option_groups, verb->operands, _ (verb->summary), &arguments, error))
     return FALSE;
   /* GLib leaves in the "--" that stands before an operand with a dash. */
   cli.operands = g_new0 (char *, g_strv_length (arguments));
@@ -34,7 +35,7 @@ run_verb (const BklVerb *verb, char **given, GError **error)
     if (!g_str_equal (arguments[i], "--"))
       cli.operands[n++] = g_strdup (arguments[i]);
   if (g_strv_length (cli.operands) != g_strv_length (expected))
-    return BKL_FAIL (error, USAGE, _("Usage: %s [OPTION…] %s"), name, verb->operands);
+    return BKL_FAIL (error, USAGE, _ ("Usage: %s [OPTION…] %s"), name, verb->operands);
   return verb->run (&cli, error) && bkl_cli_report_print (cli.report, cli.options.json, error);
 }
 
@@ -42,7 +43,7 @@ static gboolean
 run (char **arguments, GError **error)
 {
   if (arguments[0] == NULL)
-    return BKL_FAIL (error, USAGE, _("A verb is missing. “backlit-cli --help” lists them."));
+    return BKL_FAIL (error, USAGE, _ ("A verb is missing. “backlit-cli --help” lists them."));
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
     if (g_str_equal (arguments[0], verbs[i]->name))
       return run_verb (verbs[i], arguments, error);
@@ -52,7 +53,7 @@ run (char **arguments, GError **error)
   else if (g_str_equal (arguments[0], "--version"))
     puts ("backlit-cli " BKL_VERSION);
   else
-    return BKL_FAIL (error, USAGE, _("There is no verb “%s”. “backlit-cli --help” lists them."), arguments[0]);
+    return BKL_FAIL (error, USAGE, _ ("There is no verb “%s”. “backlit-cli --help” lists them."), arguments[0]);
   return TRUE;
 }
 

@@ -64,7 +64,7 @@ bkl_device_allocate (BklDevice *device, gint64 length, BklBuffer *buffer, GError
   float *data;
 
   if (length < 0 || length > G_MAXSSIZE / 8)
-    return BKL_FAIL (error, DEVICE, _("No device can hold a buffer of %lld numbers."), (long long) length);
+    return BKL_FAIL (error, DEVICE, _ ("No device can hold a buffer of %lld numbers."), (long long) length);
   data = device->backend->allocate (device->context, MAX (length, 1), error);
   if (data == NULL)
     return FALSE;
@@ -77,7 +77,7 @@ gboolean
 bkl_device_share (BklDevice *device, const BklArray *array, BklBuffer *buffer, GError **error)
 {
   if (bkl_type_is_wide_integer (array->type))
-    return BKL_FAIL (error, DEVICE, _("A device computes in float32, and cannot take an array of wide integers."));
+    return BKL_FAIL (error, DEVICE, _ ("A device computes in float32, and cannot take an array of wide integers."));
   if (device->backend->reads_host_memory)
     {
       *buffer = (BklBuffer){ device, array->floats, array->count };
@@ -107,9 +107,9 @@ static gboolean
 check_transfer (const BklBuffer *buffer, gint64 offset, gint64 length, GError **error)
 {
   if (buffer->device == NULL)
-    return BKL_FAIL (error, DEVICE, _("A tensor has no memory."));
+    return BKL_FAIL (error, DEVICE, _ ("A tensor has no memory."));
   if (offset < 0 || length < 0 || offset > buffer->length - length)
-    return BKL_FAIL (error, DEVICE, _("A transfer reaches outside its buffer."));
+    return BKL_FAIL (error, DEVICE, _ ("A transfer reaches outside its buffer."));
   return TRUE;
 }
 
@@ -154,9 +154,8 @@ bkl_segment_new (BklDevice *device, const BklStep *steps, guint n_steps, GError 
       if (!bkl_step_check (&steps[i], device, &cause))
         {
           /* Translators: a device, a number, the name of a kernel, and a sentence that gives the reason. */
-          g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
-                       _("The device “%s” refuses step %u, %s. %s"), device->name, i + 1,
-                          bkl_kernel_get_name (steps[i].kernel), cause->message);
+          g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The device “%s” refuses step %u, %s. %s"), device->name,
+                       i + 1, bkl_kernel_get_name (steps[i].kernel), cause->message);
           return NULL;
         }
     }

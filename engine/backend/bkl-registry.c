@@ -16,15 +16,16 @@ open_module (const char *name, GError **error)
   if (path == NULL)
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
-                   g_str_equal (name, "cuda")
-                   ? _("This Backlit was built without the device “%s”. Install the CUDA toolkit and build it again.")
-                   : _("The device “%s” is for tests, and exists only in a build folder."), name);
+                   g_str_equal (name, "cuda") ? _ (
+                       "This Backlit was built without the device “%s”. Install the CUDA toolkit and build it again.")
+                                              : _ ("The device “%s” is for tests, and exists only in a build folder."),
+                   name);
       return NULL;
     }
   module = g_module_open_full (path, G_MODULE_BIND_LOCAL, &cause);
   if (module == NULL)
-    g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
-                 _("The module for the device “%s” cannot be loaded. (%s)"), name, cause->message);
+    g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The module for the device “%s” cannot be loaded. (%s)"), name,
+                 cause->message);
   return module;
 }
 
@@ -42,8 +43,8 @@ load_backend (const char *name, GError **error)
   if (backend == NULL || !g_str_equal (backend->version, BKL_BACKEND_VERSION) || backend->step_size != sizeof (BklStep))
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
-                   _("“%s” belongs to another version of Backlit. Build or install it again."),
-                      g_module_name (module));
+                   _ ("“%s” belongs to another version of Backlit. Build or install it again."),
+                   g_module_name (module));
       g_module_close (module);
       return NULL;
     }
@@ -70,7 +71,7 @@ bkl_registry_find (const char *name, guint *index, GError **error)
       return load_backend ("cuda", error);
     }
   g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
-               _("There is no device “%s”. Choose “cpu”, “cuda”, or “cuda:K” for GPU number K."), name);
+               _ ("There is no device “%s”. Choose “cpu”, “cuda”, or “cuda:K” for GPU number K."), name);
   return NULL;
 }
 

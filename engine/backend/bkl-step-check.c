@@ -49,11 +49,11 @@ measure_view (const BklView *view, BklDevice *device, Extent *extent, GError **e
   gboolean overflow = FALSE;
 
   if (buffer == NULL || buffer->device == NULL || buffer->data == NULL)
-    return BKL_FAIL (error, DEVICE, _("A tensor has no memory."));
+    return BKL_FAIL (error, DEVICE, _ ("A tensor has no memory."));
   if (buffer->device != device)
-    return BKL_FAIL (error, DEVICE, _("A tensor lies on another device, “%s”."), bkl_device_get_name (buffer->device));
+    return BKL_FAIL (error, DEVICE, _ ("A tensor lies on another device, “%s”."), bkl_device_get_name (buffer->device));
   if (view->rank > BKL_VIEW_RANK || !product_fits (view->dims, view->rank, MOST_ELEMENTS))
-    return BKL_FAIL (error, DEVICE, _("A tensor is empty, or has too many axes or elements."));
+    return BKL_FAIL (error, DEVICE, _ ("A tensor is empty, or has too many axes or elements."));
 
   *extent = (Extent){ view->offset, view->offset, 1 };
   for (guint i = 0; i < view->rank; i++)
@@ -66,7 +66,7 @@ measure_view (const BklView *view, BklDevice *device, Extent *extent, GError **e
       extent->distinct *= view->strides[i] == 0 ? 1 : view->dims[i];
     }
   if (overflow || extent->first < 0 || extent->last >= buffer->length)
-    return BKL_FAIL (error, DEVICE, _("A tensor reaches outside its buffer."));
+    return BKL_FAIL (error, DEVICE, _ ("A tensor reaches outside its buffer."));
   return TRUE;
 }
 
@@ -99,13 +99,13 @@ check_memory (const BklStep *step, BklDevice *device, GError **error)
   if (!measure_view (&step->out, device, &out, error))
     return FALSE;
   if (count_elements (&step->out) > MIN (out.distinct, out.last - out.first + 1))
-    return BKL_FAIL (error, DEVICE, _("Elements of the output share their memory."));
+    return BKL_FAIL (error, DEVICE, _ ("Elements of the output share their memory."));
   for (guint k = 0; k < step->n_inputs; k++)
     {
       if (!measure_view (&step->in[k], device, &in, error))
         return FALSE;
       if (surely_overlap (&step->out, &out, &step->in[k], &in))
-        return BKL_FAIL (error, DEVICE, _("The output overlaps an input."));
+        return BKL_FAIL (error, DEVICE, _ ("The output overlaps an input."));
     }
   return TRUE;
 }
@@ -117,10 +117,10 @@ check_dense (const BklView *view, gint64 count, GError **error)
 
   for (guint i = view->rank; i-- > 0; stride *= view->dims[i])
     if (view->dims[i] > 1 && view->strides[i] != stride)
-      return BKL_FAIL (error, DEVICE, _("A tensor that must be dense has gaps or another order."));
+      return BKL_FAIL (error, DEVICE, _ ("A tensor that must be dense has gaps or another order."));
   if (stride != count)
-    return BKL_FAIL (error, DEVICE,
-                     _("A tensor has %lld elements where %lld are needed."), (long long) stride, (long long) count);
+    return BKL_FAIL (error, DEVICE, _ ("A tensor has %lld elements where %lld are needed."), (long long) stride,
+                     (long long) count);
   return TRUE;
 }
 
@@ -135,7 +135,7 @@ check_formula_shapes (const BklStep *step, GError **error)
           && memcmp (step->in[k].dims, first->dims, out->rank * sizeof first->dims[0]) == 0;
   for (guint i = 0; i < out->rank; i++)
     fit = fit && (out->dims[i] == first->dims[i] || (step->kernel == BKL_KERNEL_SUM && out->dims[i] == 1));
-  return fit || BKL_FAIL (error, DEVICE, _("The operands’ shapes do not fit each other."));
+  return fit || BKL_FAIL (error, DEVICE, _ ("The operands’ shapes do not fit each other."));
 }
 
 static gboolean
@@ -148,14 +148,14 @@ check_matrices (const BklStep *step, GError **error)
   for (guint i = 0; i < 2; i++)
     fit = fit && a->dims[i] == out->dims[i] && b->dims[i] == out->dims[i];
   if (!fit)
-    return BKL_FAIL (error, DEVICE, _("The operands’ shapes do not fit each other."));
+    return BKL_FAIL (error, DEVICE, _ ("The operands’ shapes do not fit each other."));
   for (guint k = 0; k < 2; k++)
     {
       BklMatrix matrix;
 
       if (!bkl_matrix_init (&matrix, &step->in[k]) || matrix.batch_strides[0] < 0 || matrix.batch_strides[1] < 0)
         return BKL_FAIL (error, DEVICE,
-                         _("A matrix lies neither by rows nor by columns, or its batch runs backwards."));
+                         _ ("A matrix lies neither by rows nor by columns, or its batch runs backwards."));
     }
   return check_dense (out, count_elements (out), error);
 }
@@ -180,19 +180,19 @@ gboolean
 bkl_window_check (const BklWindow *window, BklKernel kernel, GError **error)
 {
   if (!window_fits (window))
-    return BKL_FAIL (error, DEVICE, _("A size, stride, dilation or padding of the window is out of range."));
+    return BKL_FAIL (error, DEVICE, _ ("A size, stride, dilation or padding of the window is out of range."));
   if (kernel >= BKL_KERNEL_POOL_SUM)
     return window->in_channels == window->out_channels
-           || BKL_FAIL (error, DEVICE, _("Pooling cannot change the number of channels."));
+           || BKL_FAIL (error, DEVICE, _ ("Pooling cannot change the number of channels."));
 
   if (window->groups < 1 || window->in_channels % window->groups != 0 || window->out_channels % window->groups != 0)
-    return BKL_FAIL (error, DEVICE, _("The channels cannot be divided into %lld groups."), (long long) window->groups);
+    return BKL_FAIL (error, DEVICE, _ ("The channels cannot be divided into %lld groups."), (long long) window->groups);
   if (!product_fits ((gint64[]){ window->out_channels, window->in_channels / window->groups, bkl_window_taps (window) },
                      3, BKL_MAX_ELEMENTS))
-    return BKL_FAIL (error, DEVICE, _("The convolution has too many weights."));
+    return BKL_FAIL (error, DEVICE, _ ("The convolution has too many weights."));
   for (guint i = 0; i < 2; i++)
     if (bkl_window_overhang (window, i) <= -window->stride[i])
-      return BKL_FAIL (error, DEVICE, _("The convolution’s output is too small to cover its input."));
+      return BKL_FAIL (error, DEVICE, _ ("The convolution’s output is too small to cover its input."));
   return TRUE;
 }
 
@@ -260,7 +260,7 @@ gboolean
 bkl_step_check (const BklStep *step, BklDevice *device, GError **error)
 {
   if (!takes_its_inputs (step))
-    return BKL_FAIL (error, DEVICE, _("No such kernel or formula takes %u inputs."), step->n_inputs);
+    return BKL_FAIL (error, DEVICE, _ ("No such kernel or formula takes %u inputs."), step->n_inputs);
   if (!check_memory (step, device, error))
     return FALSE;
   if (step->kernel == BKL_KERNEL_MAP || step->kernel == BKL_KERNEL_SUM)

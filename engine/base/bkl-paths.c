@@ -33,7 +33,7 @@ bkl_paths_find_data (const char *name, GError **error)
 
   if (path == NULL)
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                 _("Backlit’s own file “%s” is missing. Build or install it again."), name);
+                 _ ("Backlit’s own file “%s” is missing. Build or install it again."), name);
   return path;
 }
 

@@ -65,7 +65,7 @@ bkl_shape_strides (const BklShape *shape, gint64 *strides)
 char *
 bkl_shape_to_string (const BklShape *shape)
 {
-  GString *text = g_string_new (shape->rank == 0 ? _("scalar") : "");
+  GString *text = g_string_new (shape->rank == 0 ? _ ("scalar") : "");
 
   for (guint i = 0; i < shape->rank; i++)
     g_string_append_printf (text, "%s%" G_GINT64_FORMAT, i > 0 ? " × " : "", shape->dims[i]);

@@ -30,9 +30,9 @@ gboolean
 bkl_cpu_check (dnnl_status_t status, GError **error)
 {
   if (status == dnnl_out_of_memory)
-    return BKL_FAIL (error, DEVICE, _("The computer has run out of memory."));
+    return BKL_FAIL (error, DEVICE, _ ("The computer has run out of memory."));
   return status == dnnl_success
-         || BKL_FAIL (error, DEVICE, _("The library oneDNN cannot compute a layer. (%s)"), dnnl_status2str (status));
+         || BKL_FAIL (error, DEVICE, _ ("The library oneDNN cannot compute a layer. (%s)"), dnnl_status2str (status));
 }
 
 void
@@ -53,8 +53,8 @@ allocate_bytes (gsize size, GError **error)
     {
       g_autofree char *amount = g_format_size (size);
 
-      g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE,
-                   _("The computer has not enough memory for another %s."), amount);
+      g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The computer has not enough memory for another %s."),
+                   amount);
       return NULL;
     }
 

@@ -70,8 +70,8 @@ bkl_auto_device_compare (BklDevice *device, BklDevice *reference, GError **error
       size = hypot (size, expected[i]);
     }
   return apart < TOLERANCE * size
-         || BKL_FAIL (error, DEVICE,
-                      _("On a test network, %s disagrees with the CPU."), bkl_device_get_description (device));
+         || BKL_FAIL (error, DEVICE, _ ("On a test network, %s disagrees with the CPU."),
+                      bkl_device_get_description (device));
 }
 
 BklDevice *

@@ -69,7 +69,7 @@ bkl_choice_parse_line (const char *line, BklRule *rule, GError **error)
   if (equals == NULL || equals == line)
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
-                   _("“%s” is not of the form SELECTOR=RULE, as conv=gamma:0.25 is."), line);
+                   _ ("“%s” is not of the form SELECTOR=RULE, as conv=gamma:0.25 is."), line);
       return NULL;
     }
   return bkl_rule_parse (equals + 1, rule, error) ? g_strstrip (g_strndup (line, equals - line)) : NULL;
@@ -136,10 +136,10 @@ apply_line (const BklNetwork *network, const char *line, gboolean must_apply, Bk
     return TRUE;
   match = find_match (network, selector);
   if (match == NULL)
-    return BKL_FAIL (error, QUESTION, _("No layer matches “%s”. “backlit-cli info” lists the layers."), selector);
+    return BKL_FAIL (error, QUESTION, _ ("No layer matches “%s”. “backlit-cli info” lists the layers."), selector);
   return BKL_FAIL (error, QUESTION,
-                   _("No layer that “%s” matches takes the rule %s. The first is “%s”, of the type %s."), selector,
-                      bkl_rule_get_info (rule.kind)->name, match->name, match->type);
+                   _ ("No layer that “%s” matches takes the rule %s. The first is “%s”, of the type %s."), selector,
+                   bkl_rule_get_info (rule.kind)->name, match->name, match->type);
 }
 
 /* Without bounds of its own, zbox needs an input whose bounds follow from black and white. */
@@ -150,8 +150,8 @@ check_bounds (const BklNode *node, const BklRule *rule, GError **error)
 
   if (before != NULL && !before->carries_bounds && rule->n_parameters == 0)
     return BKL_FAIL (error, QUESTION,
-                     _("The layer “%s” does not read the picture, so zbox needs its input’s bounds, as in zbox:0,6."),
-                        node->name);
+                     _ ("The layer “%s” does not read the picture, so zbox needs its input’s bounds, as in zbox:0,6."),
+                     node->name);
   return TRUE;
 }
 

@@ -6,30 +6,31 @@
 
 static const BklPreset presets[] = {
   { "epsilon-plus-flat",
-    N_("Epsilon-plus-flat"),
-        N_("Calm regions of what speaks for the class. A sound first look at a convolutional network."),
-            { BASE, "conv=zplus", "first=flat" } },
-    { "epsilon-plus",
-      N_("Epsilon-plus"),
-          N_("The same with pixel detail, which depends on each pixel’s value."), { BASE, "conv=zplus" } },
-      { "epsilon-gamma-box",
-        N_("Epsilon-gamma-box"),
-            N_("Sharp outlines, for and against, with γ to tune. Best on plain stacks such as VGG."),
-                { BASE, "conv=gamma", "first=zbox" } },
-        { "epsilon-alpha2-beta1-flat",
-          N_("Alpha2-beta1-flat"),
-              N_("Regions, with what speaks against the class too. Can grow noisy in deep networks."),
-                  { BASE, "conv=alphabeta", "first=flat" } },
-          { "epsilon-alpha2-beta1",
-            N_("Alpha2-beta1"), N_("The same with pixel detail."), { BASE, "conv=alphabeta" } },
-            { "excitation-backprop",
-              N_("Excitation backprop"),
-                  N_("Positive contributions in every layer. Smooth, but much alike for all classes."),
-                      { BASE, "conv=zplus", "dense=zplus" } },
-              { "epsilon",
-                N_("Epsilon"),
-                    N_("Every contribution as it is. Exact and noisy; a baseline for shallow networks."), { BASE } },
-              };
+    N_ ("Epsilon-plus-flat"),
+    N_ ("Calm regions of what speaks for the class. A sound first look at a convolutional network."),
+    { BASE, "conv=zplus", "first=flat" } },
+  { "epsilon-plus",
+    N_ ("Epsilon-plus"),
+    N_ ("The same with pixel detail, which depends on each pixel’s value."),
+    { BASE, "conv=zplus" } },
+  { "epsilon-gamma-box",
+    N_ ("Epsilon-gamma-box"),
+    N_ ("Sharp outlines, for and against, with γ to tune. Best on plain stacks such as VGG."),
+    { BASE, "conv=gamma", "first=zbox" } },
+  { "epsilon-alpha2-beta1-flat",
+    N_ ("Alpha2-beta1-flat"),
+    N_ ("Regions, with what speaks against the class too. Can grow noisy in deep networks."),
+    { BASE, "conv=alphabeta", "first=flat" } },
+  { "epsilon-alpha2-beta1", N_ ("Alpha2-beta1"), N_ ("The same with pixel detail."), { BASE, "conv=alphabeta" } },
+  { "excitation-backprop",
+    N_ ("Excitation backprop"),
+    N_ ("Positive contributions in every layer. Smooth, but much alike for all classes."),
+    { BASE, "conv=zplus", "dense=zplus" } },
+  { "epsilon",
+    N_ ("Epsilon"),
+    N_ ("Every contribution as it is. Exact and noisy; a baseline for shallow networks."),
+    { BASE } },
+};
 
 const BklPreset *
 bkl_presets_list (guint *n_presets)
@@ -49,6 +50,6 @@ bkl_presets_find (const char *name, GError **error)
         return &presets[i];
       g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", presets[i].name);
     }
-  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE, _("There is no preset “%s”. Choose one of: %s."), name, known->str);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE, _ ("There is no preset “%s”. Choose one of: %s."), name, known->str);
   return NULL;
 }

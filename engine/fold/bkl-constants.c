@@ -13,8 +13,8 @@ bkl_evaluator_allocate (BklType type, const BklShape *shape, GError **error)
   if (bkl_shape_is_valid (shape) && bkl_shape_count (shape) <= LARGEST_CONSTANT)
     return bkl_array_new (type, shape);
   text = bkl_shape_to_string (shape);
-  g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-               _("It would make a constant of the shape %s, which is too large."), text);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("It would make a constant of the shape %s, which is too large."),
+               text);
   return NULL;
 }
 
@@ -128,7 +128,7 @@ bkl_constants_evaluate (BklNode *node, GError **error)
       && (node->op->look != NULL || (node->op->flags & (BKL_OP_IDENTITY | BKL_OP_RESHAPES))))
     return evaluate_view (node, error);
   if (evaluator == NULL)
-    return BKL_FAIL (error, UNSUPPORTED, _("This operator is not supported on constants."));
+    return BKL_FAIL (error, UNSUPPORTED, _ ("This operator is not supported on constants."));
   if (!bkl_infer_has_inputs (node, evaluator->n_inputs, error) || (value = evaluator->evaluate (node, error)) == NULL)
     return FALSE;
   bkl_tensor_set_value (bkl_node_output (node, 0), value);

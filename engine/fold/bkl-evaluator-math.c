@@ -7,20 +7,22 @@
 /* X (type, result for the real x) */
 #define UNARY(X)                                                                                                       \
   X (Abs, fabs (x))                                                                                                    \
-  X (Ceil, ceil (x)) X (Cos, cos (x)) X (Erf, erf (x)) X (Exp, exp (x)) X (Floor, floor (x)) X (Log, log (x))          \
-      X (Neg, -x) X (Not, x == 0) X (Reciprocal, 1 / x) X (Relu, fmax (x, 0)) X (Round, nearbyint (x))                 \
-          X (Sigmoid, 1 / (1 + exp (-x))) X (Sign, (x > 0) - (x < 0)) X (Sin, sin (x))                                 \
-              X (Softplus, fmax (x, 0) + log1p (exp (-fabs (x)))) X (Sqrt, sqrt (x)) X (Tanh, tanh (x))
+  X (Ceil, ceil (x))                                                                                                   \
+  X (Cos, cos (x)) X (Erf, erf (x)) X (Exp, exp (x)) X (Floor, floor (x)) X (Log, log (x)) X (Neg, -x) X (Not, x == 0) \
+      X (Reciprocal, 1 / x) X (Relu, fmax (x, 0)) X (Round, nearbyint (x)) X (Sigmoid, 1 / (1 + exp (-x)))             \
+          X (Sign, (x > 0) - (x < 0)) X (Sin, sin (x)) X (Softplus, fmax (x, 0) + log1p (exp (-fabs (x))))             \
+              X (Sqrt, sqrt (x)) X (Tanh, tanh (x))
 
 #define WRAP(a, sign, b) ((gint64) ((guint64) (a) sign (guint64) (b)))
 
 /* X (type, whether it gives truth values, result for the reals a and b, result for the integers a and b) */
 #define BINARY(X)                                                                                                      \
   X (Add, FALSE, a + b, WRAP (a, +, b))                                                                                \
-  X (Sub, FALSE, a - b, WRAP (a, -, b)) X (Mul, FALSE, (a * b), WRAP (a, *, b)) X (Div, FALSE, a / b,                  \
-                                                                                   b == 0    ? 0                       \
-                                                                                   : b == -1 ? WRAP (0, -, a)          \
-                                                                                             : a / b)                  \
+  X (Sub, FALSE, a - b, WRAP (a, -, b))                                                                                \
+  X (Mul, FALSE, (a * b), WRAP (a, *, b)) X (Div, FALSE, a / b,                                                        \
+                                             b == 0    ? 0                                                             \
+                                             : b == -1 ? WRAP (0, -, a)                                                \
+                                                       : a / b)                                                        \
       X (Mod, FALSE, fmod (a, b),                                                                                      \
          b == 0 || b == -1                                                                                             \
              ? 0                                                                                                       \

@@ -14,8 +14,8 @@ take_input (BklNetwork *network, const BklNode *reader, const BklTensor *source,
   if (source->value != NULL || source->producer != NULL || tensor == network->input)
     return tensor;
   g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-               _("The node “%s” reads “%s”, which nothing gives. Export the model again."), reader->name,
-                  source->name);
+               _ ("The node “%s” reads “%s”, which nothing gives. Export the model again."), reader->name,
+               source->name);
   return NULL;
 }
 
@@ -92,7 +92,7 @@ check_no_extra_output (const BklNode *node, GError **error)
       const BklTensor *first = input != NULL && input->producer != NULL ? bkl_node_output (input->producer, 0) : NULL;
 
       if (input != NULL && !input->has_shape && (input->producer == NULL || (first != NULL && first->has_shape)))
-        return BKL_FAIL (error, UNSUPPORTED, _("It reads “%s”, an extra output that is not supported."), input->name);
+        return BKL_FAIL (error, UNSUPPORTED, _ ("It reads “%s”, an extra output that is not supported."), input->name);
     }
   return TRUE;
 }
@@ -105,7 +105,7 @@ work_out (BklNode *node, GError **error)
   if (has_shapes (node) && bkl_constants_suffice (node))
     return bkl_constants_evaluate (node, error);
   if (node->op == NULL && (has_shapes (node) || !bkl_constants_know (node->type)))
-    return BKL_FAIL (error, UNSUPPORTED, _("This operator is not supported."));
+    return BKL_FAIL (error, UNSUPPORTED, _ ("This operator is not supported."));
   return !has_shapes (node) || bkl_op_infer (node, error);
 }
 
@@ -170,9 +170,8 @@ bkl_network_fold (BklNetwork *network, GError **error)
   network->logits = bkl_graph_find_tensor (network->graph, network->logits->name);
   bkl_graph_link (network->graph, network->logits);
   if (network->logits->producer == NULL || network->input->readers->len == 0)
-    return BKL_FAIL (error, MODEL,
-                     _("No layer leads from the input “%s” to the logits “%s”."), network->input->name,
-                        network->logits->name);
+    return BKL_FAIL (error, MODEL, _ ("No layer leads from the input “%s” to the logits “%s”."), network->input->name,
+                     network->logits->name);
   bkl_patterns_fold (network);
   bkl_roles_assign (network);
   return TRUE;

@@ -49,10 +49,10 @@ find_logits (BklNetwork *network, const char *name, GError **error)
   g_autofree char *names = join_names (file->outputs);
 
   if (name != NULL && named == NULL)
-    return BKL_FAIL (error, QUESTION,
-                     _("There is no tensor “%s” to take as the logits. The outputs are %s."), name, names);
+    return BKL_FAIL (error, QUESTION, _ ("There is no tensor “%s” to take as the logits. The outputs are %s."), name,
+                     names);
   if (n_outputs == 0)
-    return BKL_FAIL (error, MODEL, _("The graph has no output. Export the model again."));
+    return BKL_FAIL (error, MODEL, _ ("The graph has no output. Export the model again."));
 
   /* Logits and their probabilities, given side by side, are no choice. */
   for (guint i = 0; i < n_outputs; i++)
@@ -63,7 +63,7 @@ find_logits (BklNetwork *network, const char *name, GError **error)
 
       if (network->logits != NULL && network->logits != logits)
         return BKL_FAIL (error, UNSUPPORTED,
-                         _("It has several outputs: %s. Name the one with the classes, with --logits."), names);
+                         _ ("It has several outputs: %s. Name the one with the classes, with --logits."), names);
       network->logits = logits;
       network->head = head != NULL ? head : network->head;
     }
@@ -78,10 +78,10 @@ find_input (BklNetwork *network, GError **error)
   const BklTensor *input;
 
   if (inputs->len == 0)
-    return BKL_FAIL (error, MODEL, _("The graph has no input. Export the model again."));
+    return BKL_FAIL (error, MODEL, _ ("The graph has no input. Export the model again."));
   if (inputs->len > 1)
-    return BKL_FAIL (error, UNSUPPORTED,
-                     _("It has several inputs: %s. Export it with the picture as its only one."), names);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It has several inputs: %s. Export it with the picture as its only one."),
+                     names);
   input = inputs->pdata[0];
   network->input = bkl_graph_ensure_tensor (network->graph, input->name);
   network->input->has_shape = input->has_shape;
@@ -147,13 +147,13 @@ bkl_network_find_tensor (const BklNetwork *network, const char *name, GError **e
     whole = whole->inside;
   if (whole != tensor)
     g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
-                 _("The tensor “%s” lies inside a pattern that counts as one layer. Ask for its output, “%s”."), name,
-                    whole->name);
+                 _ ("The tensor “%s” lies inside a pattern that counts as one layer. Ask for its output, “%s”."), name,
+                 whole->name);
   else if (bkl_graph_find_tensor (network->file, name) != NULL)
     g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
-                 _("The tensor “%s” does not lie between the picture and the logits."), name);
+                 _ ("The tensor “%s” does not lie between the picture and the logits."), name);
   else
     g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
-                 _("The model has no tensor or layer “%s”. “backlit-cli info” lists its layers."), name);
+                 _ ("The model has no tensor or layer “%s”. “backlit-cli info” lists its layers."), name);
   return NULL;
 }

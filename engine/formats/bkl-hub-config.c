@@ -24,7 +24,7 @@ offer_from (Reader *reader, BklSource source, const char *option, const char *te
   if (reader->error == NULL && !bkl_settings_offer (reader->settings, source, option, text, &cause))
     g_set_error (&reader->error, BKL_ERROR, BKL_ERROR_INPUT,
                  /* Translators: a file name, what is wrong in it, and the name of an option. */
-                 _("In “%s”: %s The option --%s overrides that file."), reader->name, cause->message, option);
+                 _ ("In “%s”: %s The option --%s overrides that file."), reader->name, cause->message, option);
 }
 
 static void

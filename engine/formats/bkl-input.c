@@ -41,8 +41,8 @@ load_picture (BklInput *input, const BklModelFacts *facts, const BklSettings *se
   if (facts->channels != 1 && facts->channels != 3)
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                   _("The model takes %u channels, which the picture “%s” cannot fill. Give a .npy array."),
-                      facts->channels, name);
+                   _ ("The model takes %u channels, which the picture “%s” cannot fill. Give a .npy array."),
+                   facts->channels, name);
       return NULL;
     }
   values = bkl_preprocess_picture (input->path, facts->channels, settings, input->warnings, error);
@@ -91,9 +91,9 @@ load_array (const char *path, const BklModelFacts *facts, const BklSettings *set
       g_autofree char *wanted_text = bkl_shape_to_string (&shape);
 
       g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                   _("The array “%s” has the shape %s, but the model takes %s. Save it in that shape, or give the "
-                     "picture itself."),
-                      name, found_text, wanted_text);
+                   _ ("The array “%s” has the shape %s, but the model takes %s. Save it in that shape, or give the "
+                      "picture itself."),
+                   name, found_text, wanted_text);
       return NULL;
     }
   array->shape = shape;

@@ -78,17 +78,17 @@ check_list (const GArray *list, const char *origin, GError **error)
   const BklLabel *misnumbered = has_numbers (list) ? find_misnumbered (list) : NULL;
 
   if (list->len == 0)
-    return BKL_FAIL (error, INPUT,
-                     _("“%s” holds no labels. Write the name of each class on a line of its own."), origin);
+    return BKL_FAIL (error, INPUT, _ ("“%s” holds no labels. Write the name of each class on a line of its own."),
+                     origin);
   if (misnumbered != NULL)
     return BKL_FAIL (error, INPUT,
-                     _("In “%s”, the number of the label “%s” is missing, doubled or past a gap. Number the classes "
-                       "0, 1, 2 and so on."),
-                        origin, misnumbered->name);
+                     _ ("In “%s”, the number of the label “%s” is missing, doubled or past a gap. Number the classes "
+                        "0, 1, 2 and so on."),
+                     origin, misnumbered->name);
   for (guint i = 0; i < list->len; i++)
     if (*g_array_index (list, BklLabel, i).name == '\0')
-      return BKL_FAIL (error, INPUT,
-                       _("In “%s”, entry %u of the labels is empty. Give every class a name."), origin, i + 1);
+      return BKL_FAIL (error, INPUT, _ ("In “%s”, entry %u of the labels is empty. Give every class a name."), origin,
+                       i + 1);
   return TRUE;
 }
 

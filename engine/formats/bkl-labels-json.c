@@ -122,8 +122,8 @@ bkl_label_list_add_json (GArray *list, JsonNode *node, const char *origin, GErro
 {
   if (!add_node (list, node))
     return BKL_FAIL (error, INPUT,
-                     _("The labels in “%s” have no form that Backlit knows. Write them as [\"cat\", \"dog\"] or as "
-                       "{\"0\": \"cat\", \"1\": \"dog\"}."),
-                        origin);
+                     _ ("The labels in “%s” have no form that Backlit knows. Write them as [\"cat\", \"dog\"] or as "
+                        "{\"0\": \"cat\", \"1\": \"dog\"}."),
+                     origin);
   return TRUE;
 }

@@ -200,8 +200,8 @@ add_rows (GArray *list, const Table *table, const char *origin, GError **error)
   spills = name_column != NO_COLUMN && names_spill (table, name_column);
   if (name_column == NO_COLUMN || (n_rivals > 0 && !spills))
     return BKL_FAIL (error, INPUT,
-                     _("It is not clear which column of “%s” holds the labels. Add a header that calls it “name”."),
-                        origin);
+                     _ ("It is not clear which column of “%s” holds the labels. Add a header that calls it “name”."),
+                     origin);
 
   for (guint row = table->first_row; row < table->rows->len; row++)
     {

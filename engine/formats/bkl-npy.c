@@ -86,7 +86,7 @@ parse_shape (const char *text, BklShape *shape)
 static gboolean
 fail_damaged (const char *name, GError **error)
 {
-  return BKL_FAIL (error, INPUT, _("The array “%s” is damaged or cut short. Save it again with numpy.save()."), name);
+  return BKL_FAIL (error, INPUT, _ ("The array “%s” is damaged or cut short. Save it again with numpy.save()."), name);
 }
 
 static gboolean
@@ -100,9 +100,9 @@ parse_dictionary (const char *dictionary, const char *name, Layout *layout, GErr
     return fail_damaged (name, error);
   if (!g_regex_match_simple ("^[<>]f[248]$", type, 0, 0))
     return BKL_FAIL (error, INPUT,
-                     _("The array “%s” has the type “%s”, not floating-point numbers. Preprocess it as the model "
-                       "expects, and save it with astype(numpy.float32)."),
-                        name, type);
+                     _ ("The array “%s” has the type “%s”, not floating-point numbers. Preprocess it as the model "
+                        "expects, and save it with astype(numpy.float32)."),
+                     name, type);
   layout->big_endian = type[0] == '>';
   layout->value_size = g_ascii_digit_value (type[2]);
   layout->fortran_order = g_str_equal (order, "True");
@@ -119,7 +119,7 @@ parse_header (GBytes *bytes, const char *name, Layout *layout, GError **error)
   gsize start, length;
 
   if (size < PREAMBLE_SIZE + 2 || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
-    return BKL_FAIL (error, INPUT, _("“%s” is not a NumPy array. Save one array with numpy.save()."), name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” is not a NumPy array. Save one array with numpy.save()."), name);
   length_size = data[MAGIC_SIZE] == 1 ? 2 : 4;
   start = MAGIC_SIZE + 2 + length_size;
   length = read_unsigned (data + MAGIC_SIZE + 2, length_size, FALSE);
@@ -167,9 +167,9 @@ bkl_npy_read (const char *path, GError **error)
       if (!(fabs (value) <= FLT_MAX))
         {
           g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                       _("The array “%s” holds a value that is NaN, infinite or too large for float32. Check the "
-                         "code that made it."),
-                          name);
+                       _ ("The array “%s” holds a value that is NaN, infinite or too large for float32. Check the "
+                          "code that made it."),
+                       name);
           return NULL;
         }
       array->floats[layout.fortran_order ? from_fortran_order (&layout.shape, i) : i] = (float) value;

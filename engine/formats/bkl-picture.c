@@ -52,9 +52,8 @@ fail_damaged (const BklPicture *picture, GError **error)
   g_autofree char *reason = take_vips_reason ();
 
   /* Translators: a file name, then the decoder's reason. */
-  return BKL_FAIL (error, INPUT,
-                   _("The picture “%s” is damaged or cut short. Save or download it again. (%s)"), picture->name,
-                      reason);
+  return BKL_FAIL (error, INPUT, _ ("The picture “%s” is damaged or cut short. Save or download it again. (%s)"),
+                   picture->name, reason);
 }
 
 static gboolean
@@ -136,12 +135,11 @@ check_header (BklPicture *picture, GError **error)
   if (bands > colours + 1 || vips_band_format_iscomplex (vips_image_get_format (image)))
     return BKL_FAIL (
         error, INPUT,
-        _("The picture “%s” is neither grey, RGB nor CMYK. Preprocess it yourself and give a .npy array."),
-           picture->name);
+        _ ("The picture “%s” is neither grey, RGB nor CMYK. Preprocess it yourself and give a .npy array."),
+        picture->name);
   if ((double) vips_image_get_width (image) * vips_image_get_height (image) > BKL_MAX_MEGAPIXELS * 1e6)
-    return BKL_FAIL (error, INPUT,
-                     _("The picture “%s” has more than %d megapixels. Scale it down or cut a part out."),
-                        picture->name, BKL_MAX_MEGAPIXELS);
+    return BKL_FAIL (error, INPUT, _ ("The picture “%s” has more than %d megapixels. Scale it down or cut a part out."),
+                     picture->name, BKL_MAX_MEGAPIXELS);
   picture->decoder->colours = colours;
   return TRUE;
 }
@@ -154,11 +152,11 @@ start_decoding (BklPicture *picture, GError **error)
   VipsImage *next = NULL;
 
   if (!g_once (&vips_started, start_vips, NULL))
-    return BKL_FAIL (error, INPUT,
-                     _("“%s” cannot be read, because libvips does not start. Install libvips again."), picture->name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” cannot be read, because libvips does not start. Install libvips again."),
+                     picture->name);
   if (!has_loader (decoder))
-    return BKL_FAIL (error, INPUT,
-                     _("“%s” is not a picture that Backlit can read. Save it as PNG, JPEG or TIFF."), picture->name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” is not a picture that Backlit can read. Save it as PNG, JPEG or TIFF."),
+                     picture->name);
   if (!load (decoder, VIPS_ACCESS_SEQUENTIAL))
     return fail_damaged (picture, error);
   if (!check_header (picture, error))
@@ -276,8 +274,8 @@ bkl_picture_read_row (BklPicture *picture, float *row, GError **error)
     return fail_damaged (picture, error);
   stored = (const float *) VIPS_REGION_ADDR (decoder->strip, 0, y);
   if (!picture->is_8_bit && !all_finite (stored, picture->width * bands))
-    return BKL_FAIL (error, INPUT,
-                     _("The picture “%s” holds values that are NaN or infinite. Replace them."), picture->name);
+    return BKL_FAIL (error, INPUT, _ ("The picture “%s” holds values that are NaN or infinite. Replace them."),
+                     picture->name);
   if (bands == picture->channels)
     copy_row (picture, stored, picture->width * bands, row);
   else

@@ -59,8 +59,8 @@ place (const BklPicture *picture, const BklSettings *settings, Placement *placem
     width = nearbyint ((double) picture->width / picture->height * height);
 
   if (MAX (width, height) > MAX_RESIZED_SIDE)
-    return BKL_FAIL (error, INPUT,
-                     _("The picture “%s” is too long and narrow to crop. Use --fit pad or stretch."), picture->name);
+    return BKL_FAIL (error, INPUT, _ ("The picture “%s” is too long and narrow to crop. Use --fit pad or stretch."),
+                     picture->name);
   place_axis (picture->width, width, settings->width, &placement->across, &placement->left);
   place_axis (picture->height, height, settings->height, &placement->down, &placement->top);
   return TRUE;
@@ -117,15 +117,15 @@ warn_of_levels (const BklPicture *picture, const BklSettings *settings, double b
   if (settings->levels == BKL_LEVELS_FORMAT && (picture->lowest < black || picture->highest > white))
     g_ptr_array_add (warnings,
                      /* Translators: a file name, then two ranges such as "0,255". */
-                     g_strdup_printf (_("The values of “%s” span %s and were clipped to the levels %s. Say which "
-                                        "are black and white with --levels LOW,HIGH, or use --levels auto."),
-                                         picture->name, used, levels));
+                     g_strdup_printf (_ ("The values of “%s” span %s and were clipped to the levels %s. Say which "
+                                         "are black and white with --levels LOW,HIGH, or use --levels auto."),
+                                      picture->name, used, levels));
   else if (highest - MAX (picture->lowest, black) < (white - black) / 10)
     g_ptr_array_add (warnings,
                      /* Translators: a file name, then two ranges such as "0,255". */
-                     g_strdup_printf (_("The values of “%s” span %s, under a tenth of the levels %s. Say which are "
-                                        "black and white with --levels LOW,HIGH, or use --levels auto."),
-                                         picture->name, used, levels));
+                     g_strdup_printf (_ ("The values of “%s” span %s, under a tenth of the levels %s. Say which are "
+                                         "black and white with --levels LOW,HIGH, or use --levels auto."),
+                                      picture->name, used, levels));
 }
 
 static void
@@ -133,10 +133,10 @@ warn_of_losses (const BklPicture *picture, GPtrArray *warnings)
 {
   if (picture->has_transparency)
     g_ptr_array_add (warnings,
-                     g_strdup_printf (_("“%s” has transparent parts. They were composited on white."), picture->name));
+                     g_strdup_printf (_ ("“%s” has transparent parts. They were composited on white."), picture->name));
   if (picture->n_pages > 1)
     g_ptr_array_add (warnings,
-                     g_strdup_printf (_("“%s” has several pages or frames. Only the first is used."), picture->name));
+                     g_strdup_printf (_ ("“%s” has several pages or frames. Only the first is used."), picture->name));
 }
 
 float *

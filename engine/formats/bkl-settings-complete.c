@@ -42,15 +42,14 @@ complete_size (BklSettings *settings, const BklModelFacts *facts, GPtrArray *war
   if (source != BKL_SOURCE_NONE && settings->height == facts->height && settings->width == facts->width)
     return TRUE;
   if (source == BKL_SOURCE_USER)
-    return BKL_FAIL (error, QUESTION,
-                     _("The model takes only the size %ux%u, not %ux%u. Leave out --size."), facts->height,
-                        facts->width, settings->height, settings->width);
+    return BKL_FAIL (error, QUESTION, _ ("The model takes only the size %ux%u, not %ux%u. Leave out --size."),
+                     facts->height, facts->width, settings->height, settings->width);
   if (source > BKL_SOURCE_GRAPH)
     g_ptr_array_add (warnings,
                      /* Translators: %s says where a setting came from, such as "from the model’s metadata". */
-                     g_strdup_printf (_("The size %ux%u (%s) is not used, because the model takes only %ux%u."),
-                                         settings->height, settings->width, bkl_source_get_description (source),
-                                         facts->height, facts->width));
+                     g_strdup_printf (_ ("The size %ux%u (%s) is not used, because the model takes only %ux%u."),
+                                      settings->height, settings->width, bkl_source_get_description (source),
+                                      facts->height, facts->width));
   settings->height = facts->height;
   settings->width = facts->width;
   settings->sources[BKL_SETTING_SIZE] = BKL_SOURCE_GRAPH;
@@ -93,9 +92,9 @@ warn_of_guesses (const BklSettings *settings, GPtrArray *warnings)
   if (options->len > 0)
     g_ptr_array_add (warnings,
                      /* Translators: %s is a list of command-line options. */
-                     g_strdup_printf (_("The preprocessing is a guess: %s. If the model was trained otherwise, its "
-                                        "predictions will be wrong until you set these."),
-                                         options->str + 1));
+                     g_strdup_printf (_ ("The preprocessing is a guess: %s. If the model was trained otherwise, its "
+                                         "predictions will be wrong until you set these."),
+                                      options->str + 1));
 }
 
 static gboolean
@@ -105,10 +104,9 @@ check_channels (const BklSettings *settings, const BklModelFacts *facts, BklSett
   if (facts->channels != 1 || (values[0] == values[1] && values[1] == values[2]))
     return TRUE;
   /* Translators: "mean" or "std", where it came from, and "mean" or "std" again. */
-  return BKL_FAIL (error, QUESTION,
-                   _("The model takes one channel, but “%s” (%s) has three. Give one with --%s."),
-                      bkl_setting_get_name (setting), bkl_source_get_description (settings->sources[setting]),
-                      bkl_setting_get_name (setting));
+  return BKL_FAIL (error, QUESTION, _ ("The model takes one channel, but “%s” (%s) has three. Give one with --%s."),
+                   bkl_setting_get_name (setting), bkl_source_get_description (settings->sources[setting]),
+                   bkl_setting_get_name (setting));
 }
 
 static void
@@ -131,8 +129,8 @@ guess_labels (BklSettings *settings, GPtrArray *warnings, GError **error)
   if (labels == NULL)
     return FALSE;
   bkl_settings_offer_labels (settings, BKL_SOURCE_GUESS, labels);
-  g_ptr_array_add (warnings, g_strdup (_("The labels are a guess: ImageNet’s, for the number of classes. Give the "
-                                         "model’s own with --labels.")));
+  g_ptr_array_add (warnings, g_strdup (_ ("The labels are a guess: ImageNet’s, for the number of classes. Give the "
+                                          "model’s own with --labels.")));
   return TRUE;
 }
 
@@ -170,10 +168,10 @@ fit_labels (BklSettings *settings, const BklModelFacts *facts, GPtrArray *warnin
       if (n_classes > 0)
         g_ptr_array_add (warnings,
                          /* Translators: %s says where the labels came from, such as "your choice". */
-                         g_strdup_printf (_("The count of labels (%s) is %u, but that of the model’s classes is %u, "
-                                            "so the classes go by number. Give one label for each with --labels."),
-                                             bkl_source_get_description (settings->sources[BKL_SETTING_LABELS]),
-                                             n_labels, n_classes));
+                         g_strdup_printf (_ ("The count of labels (%s) is %u, but that of the model’s classes is %u, "
+                                             "so the classes go by number. Give one label for each with --labels."),
+                                          bkl_source_get_description (settings->sources[BKL_SETTING_LABELS]), n_labels,
+                                          n_classes));
       g_clear_pointer (&settings->labels, g_strfreev);
       settings->sources[BKL_SETTING_LABELS] = BKL_SOURCE_NONE;
     }
@@ -190,8 +188,8 @@ bkl_settings_complete (BklSettings *settings, const BklModelFacts *facts, GPtrAr
     return FALSE;
   warn_of_guesses (settings, warnings);
   if (rescales_itself (facts) && settings->std[0] > 0.1)
-    g_ptr_array_add (warnings, g_strdup (_("The model scales its input down itself, and these settings do so too. "
-                                           "It probably needs --range 0,255.")));
+    g_ptr_array_add (warnings, g_strdup (_ ("The model scales its input down itself, and these settings do so too. "
+                                            "It probably needs --range 0,255.")));
   complete_head (settings, facts);
 
   if (settings->labels == NULL && looks_like_imagenet (facts) && !guess_labels (settings, warnings, error))

@@ -16,19 +16,18 @@ check_document (JsonNode *root, const char *origin, GError **error)
   double version = FORMAT_VERSION;
 
   if (!JSON_NODE_HOLDS_OBJECT (root))
-    return BKL_FAIL (error, INPUT, _("“%s” holds no settings. Write them as one JSON object, in braces."), origin);
+    return BKL_FAIL (error, INPUT, _ ("“%s” holds no settings. Write them as one JSON object, in braces."), origin);
   if (stated != NULL && (!bkl_json_get_number (stated, &version) || version < 1))
-    return BKL_FAIL (error, INPUT,
-                     _("The version in “%s” is not a number from 1 on. Write \"version\": %d."), origin,
-                        FORMAT_VERSION);
+    return BKL_FAIL (error, INPUT, _ ("The version in “%s” is not a number from 1 on. Write \"version\": %d."), origin,
+                     FORMAT_VERSION);
   if (version > FORMAT_VERSION)
     return BKL_FAIL (error, INPUT,
-                     _("“%s” has version %g of the settings, and this Backlit reads up to version %d. Use a newer "
-                       "Backlit."),
-                        origin, version, FORMAT_VERSION);
+                     _ ("“%s” has version %g of the settings, and this Backlit reads up to version %d. Use a newer "
+                        "Backlit."),
+                     origin, version, FORMAT_VERSION);
   if (bkl_json_get_member (root, "range") && (bkl_json_get_member (root, "mean") || bkl_json_get_member (root, "std")))
-    return BKL_FAIL (error, INPUT,
-                     _("“%s” has both a range and a mean or std, which set the same. Remove one."), origin);
+    return BKL_FAIL (error, INPUT, _ ("“%s” has both a range and a mean or std, which set the same. Remove one."),
+                     origin);
   return TRUE;
 }
 
@@ -46,7 +45,7 @@ offer_member (BklSettings *settings, BklSource source, const char *name, JsonNod
   text = bkl_json_to_option (value);
   if (!bkl_settings_offer (settings, source, name, text, &cause))
     /* Translators: a file name, then what is wrong in it. */
-    return BKL_FAIL (error, INPUT, _("In “%s”: %s"), origin, cause->message);
+    return BKL_FAIL (error, INPUT, _ ("In “%s”: %s"), origin, cause->message);
   return TRUE;
 }
 
@@ -96,7 +95,7 @@ offer_metadata (BklSettings *settings, const char *model_path, const char *metad
 {
   g_autofree char *name = g_filename_display_name (model_path);
   /* Translators: a model's file name. This names a place in messages; "backlit" is not translated. */
-  g_autofree char *origin = g_strdup_printf (_("%s, metadata key backlit"), name);
+  g_autofree char *origin = g_strdup_printf (_ ("%s, metadata key backlit"), name);
 
   return metadata == NULL || offer_document (settings, BKL_SOURCE_METADATA, metadata, origin, error);
 }

@@ -187,23 +187,23 @@ typedef struct
 /* In the order of BklSetting, and then the one that is another way to say two of them. */
 static const Option options[] = {
   { "size", BKL_SETTING_SIZE, BKL_SETTING_SIZE, parse_size,
-    N_("Give the height and width, such as 224x224, each from 1 to 8192.") },
-    { "fit", BKL_SETTING_FIT, BKL_SETTING_FIT, parse_fit,
-      N_("Give stretch, pad, or crop with a fraction from 0.1 to 1, such as crop:0.875.") },
-      { "filter", BKL_SETTING_FILTER, BKL_SETTING_FILTER, parse_filter, N_("Give nearest, bilinear or bicubic.") },
-        { "antialias", BKL_SETTING_ANTIALIAS, BKL_SETTING_ANTIALIAS, parse_antialias, N_("Give true or false.") },
-          { "levels", BKL_SETTING_LEVELS, BKL_SETTING_LEVELS, parse_levels,
-            N_("Give auto, format, or the values of black and of white, such as 0,4095.") },
-            { "mean", BKL_SETTING_MEAN, BKL_SETTING_MEAN, parse_mean,
-              N_("Give one number or three, with a decimal point, such as 0.485,0.456,0.406.") },
-              { "std", BKL_SETTING_STD, BKL_SETTING_STD, parse_std,
-                N_("Give one number or three, above 0 and with a decimal point, such as 0.229,0.224,0.225.") },
-                { "bgr", BKL_SETTING_BGR, BKL_SETTING_BGR, parse_bgr, N_("Give true or false.") },
-                  { "head", BKL_SETTING_HEAD, BKL_SETTING_HEAD, parse_head, N_("Give softmax, sigmoid or none.") },
-                    { "labels", BKL_SETTING_LABELS, BKL_SETTING_LABELS, NULL, NULL },
-                    { "range", BKL_SETTING_MEAN, BKL_SETTING_STD, parse_range,
-                      N_("Give what black and white become, the lower first, such as 0,255 or -1,1.") },
-                  };
+    N_ ("Give the height and width, such as 224x224, each from 1 to 8192.") },
+  { "fit", BKL_SETTING_FIT, BKL_SETTING_FIT, parse_fit,
+    N_ ("Give stretch, pad, or crop with a fraction from 0.1 to 1, such as crop:0.875.") },
+  { "filter", BKL_SETTING_FILTER, BKL_SETTING_FILTER, parse_filter, N_ ("Give nearest, bilinear or bicubic.") },
+  { "antialias", BKL_SETTING_ANTIALIAS, BKL_SETTING_ANTIALIAS, parse_antialias, N_ ("Give true or false.") },
+  { "levels", BKL_SETTING_LEVELS, BKL_SETTING_LEVELS, parse_levels,
+    N_ ("Give auto, format, or the values of black and of white, such as 0,4095.") },
+  { "mean", BKL_SETTING_MEAN, BKL_SETTING_MEAN, parse_mean,
+    N_ ("Give one number or three, with a decimal point, such as 0.485,0.456,0.406.") },
+  { "std", BKL_SETTING_STD, BKL_SETTING_STD, parse_std,
+    N_ ("Give one number or three, above 0 and with a decimal point, such as 0.229,0.224,0.225.") },
+  { "bgr", BKL_SETTING_BGR, BKL_SETTING_BGR, parse_bgr, N_ ("Give true or false.") },
+  { "head", BKL_SETTING_HEAD, BKL_SETTING_HEAD, parse_head, N_ ("Give softmax, sigmoid or none.") },
+  { "labels", BKL_SETTING_LABELS, BKL_SETTING_LABELS, NULL, NULL },
+  { "range", BKL_SETTING_MEAN, BKL_SETTING_STD, parse_range,
+    N_ ("Give what black and white become, the lower first, such as 0,255 or -1,1.") },
+};
 
 static const Option *
 find_option (const char *name, GError **error)
@@ -212,9 +212,9 @@ find_option (const char *name, GError **error)
     if (g_str_equal (options[i].name, name))
       return &options[i];
   g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
-               _("There is no setting “%s”. There are size, fit, filter, antialias, levels, mean, std, range, bgr, "
-                 "head and labels."),
-                  name);
+               _ ("There is no setting “%s”. There are size, fit, filter, antialias, levels, mean, std, range, bgr, "
+                  "head and labels."),
+               name);
   return NULL;
 }
 
@@ -230,7 +230,7 @@ set_option (BklSettings *settings, const Option *option, const char *text, BklSo
 
   if (!option->parse (&changed, plain))
     /* Translators: a value, the name of a setting, and a sentence that says which values it takes. */
-    return BKL_FAIL (error, USAGE, _("“%s” is no value for “%s”. %s"), valid, option->name, _(option->advice));
+    return BKL_FAIL (error, USAGE, _ ("“%s” is no value for “%s”. %s"), valid, option->name, _ (option->advice));
 
   if (settings->sources[BKL_SETTING_MEAN] >= unless)
     memcpy (changed.mean, settings->mean, sizeof changed.mean);
@@ -345,19 +345,14 @@ static const struct
 {
   const char *name, *description;
 } sources[] = {
-  [BKL_SOURCE_NONE] = {
-      "none", N_("not set") },
-      [BKL_SOURCE_GUESS] = {
-          "guess", N_("a guess") },
-          [BKL_SOURCE_GRAPH] = {
-              "graph", N_("from the model’s graph") },
-              [BKL_SOURCE_CONFIG] = {
-                  "config", N_("from the config beside the model") },
-                  [BKL_SOURCE_METADATA] = { "metadata", N_("from the model’s metadata") },
-                                            [BKL_SOURCE_SIDECAR] = { "sidecar",
-                                                                     N_("from the .backlit.json beside the model") },
-                                                                     [BKL_SOURCE_USER] = { "user", N_("your choice") },
-                                                                     };
+  [BKL_SOURCE_NONE] = { "none", N_ ("not set") },
+  [BKL_SOURCE_GUESS] = { "guess", N_ ("a guess") },
+  [BKL_SOURCE_GRAPH] = { "graph", N_ ("from the model’s graph") },
+  [BKL_SOURCE_CONFIG] = { "config", N_ ("from the config beside the model") },
+  [BKL_SOURCE_METADATA] = { "metadata", N_ ("from the model’s metadata") },
+  [BKL_SOURCE_SIDECAR] = { "sidecar", N_ ("from the .backlit.json beside the model") },
+  [BKL_SOURCE_USER] = { "user", N_ ("your choice") },
+};
 
 const char *
 bkl_source_get_name (BklSource source)
@@ -368,5 +363,5 @@ bkl_source_get_name (BklSource source)
 const char *
 bkl_source_get_description (BklSource source)
 {
-  return _(sources[source].description);
+  return _ (sources[source].description);
 }

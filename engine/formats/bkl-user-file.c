@@ -26,12 +26,12 @@ check_file (const char *path, const char *name, GError **error)
 
   if (g_stat (path, &status) != 0 || g_access (path, R_OK) != 0)
     /* Translators: a file name, then the system's reason. */
-    return BKL_FAIL (error, INPUT,
-                     _("“%s” cannot be opened: %s. Check its name and permissions."), name, g_strerror (errno));
+    return BKL_FAIL (error, INPUT, _ ("“%s” cannot be opened: %s. Check its name and permissions."), name,
+                     g_strerror (errno));
   if (!S_ISREG (status.st_mode))
-    return BKL_FAIL (error, INPUT, _("“%s” is a folder, a pipe or a device. Choose a file."), name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” is a folder, a pipe or a device. Choose a file."), name);
   if (status.st_size == 0)
-    return BKL_FAIL (error, INPUT, _("“%s” is empty. Save or download it again."), name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” is empty. Save or download it again."), name);
   return TRUE;
 }
 
@@ -47,8 +47,8 @@ bkl_user_file_map (const char *path, GError **error)
   file = g_mapped_file_new (path, FALSE, &cause);
   if (file == NULL)
     {
-      g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                   _("“%s” cannot be read. Copy it to a local disk. (%s)"), name, cause->message);
+      g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT, _ ("“%s” cannot be read. Copy it to a local disk. (%s)"), name,
+                   cause->message);
       return NULL;
     }
   return g_mapped_file_get_bytes (file);
@@ -59,10 +59,10 @@ check_text (const char *text, gsize size, const char *name, GError **error)
 {
   if (size > (gsize) MAX_TEXT_MIB << 20)
     return BKL_FAIL (error, INPUT,
-                     _("“%s” has more than %d MiB, too much for labels or settings. Check that it is the right file."),
-                        name, MAX_TEXT_MIB);
+                     _ ("“%s” has more than %d MiB, too much for labels or settings. Check that it is the right file."),
+                     name, MAX_TEXT_MIB);
   if (!g_utf8_validate_len (text, size, NULL))
-    return BKL_FAIL (error, INPUT, _("“%s” is not UTF-8 text. Save it again with the encoding UTF-8."), name);
+    return BKL_FAIL (error, INPUT, _ ("“%s” is not UTF-8 text. Save it again with the encoding UTF-8."), name);
   return TRUE;
 }
 
@@ -115,11 +115,11 @@ bkl_json_parse (const char *text, const char *origin, GError **error)
 
   if (nests_too_deeply (text))
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                 _("“%s” nests more than %d levels deep. Check that it is the right file."), origin, MAX_JSON_DEPTH);
+                 _ ("“%s” nests more than %d levels deep. Check that it is the right file."), origin, MAX_JSON_DEPTH);
   else if (!json_parser_load_from_data (parser, text, -1, &cause) || json_parser_get_root (parser) == NULL)
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                 _("“%s” is not valid JSON at line %u. Check its quotes, commas and brackets."), origin,
-                    line_of (cause));
+                 _ ("“%s” is not valid JSON at line %u. Check its quotes, commas and brackets."), origin,
+                 line_of (cause));
   else
     return json_node_copy (json_parser_get_root (parser));
   return NULL;

@@ -34,9 +34,8 @@ check (const BklGpuBlas *blas, cublasStatus_t status, GError **error)
   if (status == CUBLAS_STATUS_SUCCESS)
     return TRUE;
   cudaGetLastError ();
-  return BKL_FAIL (error, DEVICE,
-                   _("The library cuBLAS has failed. Try the device “cpu”. (%s)"),
-                      blas->cublasGetStatusString (status));
+  return BKL_FAIL (error, DEVICE, _ ("The library cuBLAS has failed. Try the device “cpu”. (%s)"),
+                   blas->cublasGetStatusString (status));
 }
 
 /* The library stays loaded, like the module itself. */
@@ -53,8 +52,8 @@ load (BklGpuBlas *blas, GError **error)
 
   return found
          || BKL_FAIL (error, DEVICE,
-                      _("The library cuBLAS %d is missing. Install it, or add its folder to LD_LIBRARY_PATH. (%s)"),
-                         CUBLAS_VER_MAJOR, dlerror ());
+                      _ ("The library cuBLAS %d is missing. Install it, or add its folder to LD_LIBRARY_PATH. (%s)"),
+                      CUBLAS_VER_MAJOR, dlerror ());
 }
 
 gboolean

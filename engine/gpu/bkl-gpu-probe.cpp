@@ -13,13 +13,13 @@ check_driver (GError **error)
   if (cudaDriverGetVersion (&version) != cudaSuccess || version == 0)
     {
       cudaGetLastError ();
-      return BKL_FAIL (error, DEVICE, _("No NVIDIA driver is installed."));
+      return BKL_FAIL (error, DEVICE, _ ("No NVIDIA driver is installed."));
     }
   if (version / 1000 < toolkit)
     return BKL_FAIL (error, DEVICE,
-                     _("The NVIDIA driver is too old: it runs CUDA %d.%d, and this Backlit was built with CUDA %d. "
-                       "Update the driver, or build Backlit with an older toolkit."),
-                        version / 1000, version % 1000 / 10, toolkit);
+                     _ ("The NVIDIA driver is too old: it runs CUDA %d.%d, and this Backlit was built with CUDA %d. "
+                        "Update the driver, or build Backlit with an older toolkit."),
+                     version / 1000, version % 1000 / 10, toolkit);
   return TRUE;
 }
 
@@ -31,11 +31,11 @@ check_index (guint index, GError **error)
 
   cudaGetLastError ();
   if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0))
-    return BKL_FAIL (error, DEVICE, _("The NVIDIA driver finds no GPU."));
+    return BKL_FAIL (error, DEVICE, _ ("The NVIDIA driver finds no GPU."));
   if (status != cudaSuccess)
-    return BKL_FAIL (error, DEVICE, _("The NVIDIA driver does not start. (%s)"), cudaGetErrorString (status));
+    return BKL_FAIL (error, DEVICE, _ ("The NVIDIA driver does not start. (%s)"), cudaGetErrorString (status));
   if (index >= (guint) count)
-    return BKL_FAIL (error, DEVICE, _("There is no GPU number %u. The last one is “cuda:%d”."), index, count - 1);
+    return BKL_FAIL (error, DEVICE, _ ("There is no GPU number %u. The last one is “cuda:%d”."), index, count - 1);
   return TRUE;
 }
 
@@ -49,9 +49,9 @@ bkl_gpu_probe (guint index, char **description, GError **error)
     return FALSE;
   if (properties.major * 10 + properties.minor < BKL_OLDEST_ARCHITECTURE)
     return BKL_FAIL (error, DEVICE,
-                     _("The GPU “%s” is too old: it has compute capability %d.%d, and CUDA %d needs %d.%d."),
-                        properties.name, properties.major, properties.minor, toolkit, BKL_OLDEST_ARCHITECTURE / 10,
-                        BKL_OLDEST_ARCHITECTURE % 10);
+                     _ ("The GPU “%s” is too old: it has compute capability %d.%d, and CUDA %d needs %d.%d."),
+                     properties.name, properties.major, properties.minor, toolkit, BKL_OLDEST_ARCHITECTURE / 10,
+                     BKL_OLDEST_ARCHITECTURE % 10);
 
   g_autofree char *memory = g_format_size_full (properties.totalGlobalMem, G_FORMAT_SIZE_IEC_UNITS);
 

@@ -12,7 +12,7 @@ bkl_gpu_check (cudaError_t status, GError **error)
   if (status == cudaSuccess)
     return TRUE;
   cudaGetLastError ();
-  return BKL_FAIL (error, DEVICE, _("The GPU has failed. Try the device “cpu”. (%s)"), cudaGetErrorString (status));
+  return BKL_FAIL (error, DEVICE, _ ("The GPU has failed. Try the device “cpu”. (%s)"), cudaGetErrorString (status));
 }
 
 gboolean
@@ -20,8 +20,8 @@ bkl_gpu_check_threads (gint64 threads, GError **error)
 {
   return threads <= BKL_GPU_MOST_THREADS
          || BKL_FAIL (error, DEVICE,
-                      _("A layer has %lld numbers, which is too many for the GPU. Use fewer or smaller pictures."),
-                         (long long) threads);
+                      _ ("A layer has %lld numbers, which is too many for the GPU. Use fewer or smaller pictures."),
+                      (long long) threads);
 }
 
 float *
@@ -37,7 +37,7 @@ bkl_gpu_allocate (gpointer context, gint64 length, GError **error)
       g_autofree char *amount = g_format_size (length * sizeof (float));
 
       cudaGetLastError ();
-      g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _("The GPU has not enough memory for another %s."), amount);
+      g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The GPU has not enough memory for another %s."), amount);
       return nullptr;
     }
   return bkl_gpu_check (status, error) ? static_cast<float *> (data) : nullptr;

@@ -6,44 +6,39 @@
 #include "engine/base/bkl-numbers.h"
 
 static const BklRuleInfo rules[BKL_N_RULES] = {
-  [BKL_RULE_FIXED] = {
-      "fixed",
-      N_("Fixed"), N_("This layer has one way to pass relevance on."), { BKL_RULE_FIXED, 0, { 0 } } },
-      [BKL_RULE_EPSILON] = {
-          "epsilon",
-          N_("Epsilon"),
-              N_("Shares by contribution, for and against. Best for dense layers; a larger ε damps noise."),
-                  { BKL_RULE_EPSILON, 1, { 1e-6 } } },
-          [BKL_RULE_ZPLUS] = {
-              "zplus",
-              N_("Z-plus"),
-                  N_("Counts only positive contributions. Calm maps for convolutions."),
-                      { BKL_RULE_ZPLUS, 0, { 0 } } },
-              [BKL_RULE_ALPHABETA] = {
-                  "alphabeta",
-                  N_("Alpha-beta"),
-                      N_("Weighs positive contributions by α and negative ones by β. Shows what speaks against."),
-                          { BKL_RULE_ALPHABETA, 2, { 2, 1 } } },
-                  [BKL_RULE_GAMMA] = {
-                      "gamma",
-                      N_("Gamma"),
-                          N_("Favours contributions that agree with the output. Raise γ for a smoother map."),
-                              { BKL_RULE_GAMMA, 1, { 0.25 } } },
-                      [BKL_RULE_ZBOX] = {
-                          "zbox",
-                          N_("Box"),
-                              N_("Measures pixels from black and white. For the first layer; gives fine detail."),
-                                  { BKL_RULE_ZBOX, 0, { 0 } } },
-                          [BKL_RULE_FLAT] = { "flat",
-                                              N_("Flat"),
-                                                  N_("Spreads relevance evenly over a unit’s inputs. For the first layer; gives smooth regions."),
-                                                      { BKL_RULE_FLAT, 0, { 0 } } },
-                                              [BKL_RULE_WSQUARE] = {
-                                                  "wsquare",
-                                                  N_("W-square"),
-                                                      N_("Shares by squared weights, whatever the input. For a first layer with unbounded values."),
-                                                          { BKL_RULE_WSQUARE, 0, { 0 } } },
-                                              };
+  [BKL_RULE_FIXED] = { "fixed",
+                       N_ ("Fixed"),
+                       N_ ("This layer has one way to pass relevance on."),
+                       { BKL_RULE_FIXED, 0, { 0 } } },
+  [BKL_RULE_EPSILON] = { "epsilon",
+                         N_ ("Epsilon"),
+                         N_ ("Shares by contribution, for and against. Best for dense layers; a larger ε damps noise."),
+                         { BKL_RULE_EPSILON, 1, { 1e-6 } } },
+  [BKL_RULE_ZPLUS] = { "zplus",
+                       N_ ("Z-plus"),
+                       N_ ("Counts only positive contributions. Calm maps for convolutions."),
+                       { BKL_RULE_ZPLUS, 0, { 0 } } },
+  [BKL_RULE_ALPHABETA] = { "alphabeta",
+                           N_ ("Alpha-beta"),
+                           N_ ("Weighs positive contributions by α and negative ones by β. Shows what speaks against."),
+                           { BKL_RULE_ALPHABETA, 2, { 2, 1 } } },
+  [BKL_RULE_GAMMA] = { "gamma",
+                       N_ ("Gamma"),
+                       N_ ("Favours contributions that agree with the output. Raise γ for a smoother map."),
+                       { BKL_RULE_GAMMA, 1, { 0.25 } } },
+  [BKL_RULE_ZBOX] = { "zbox",
+                      N_ ("Box"),
+                      N_ ("Measures pixels from black and white. For the first layer; gives fine detail."),
+                      { BKL_RULE_ZBOX, 0, { 0 } } },
+  [BKL_RULE_FLAT] = { "flat",
+                      N_ ("Flat"),
+                      N_ ("Spreads relevance evenly over a unit’s inputs. For the first layer; gives smooth regions."),
+                      { BKL_RULE_FLAT, 0, { 0 } } },
+  [BKL_RULE_WSQUARE] = { "wsquare",
+                         N_ ("W-square"),
+                         N_ ("Shares by squared weights, whatever the input. For a first layer with unbounded values."),
+                         { BKL_RULE_WSQUARE, 0, { 0 } } },
+};
 
 const BklRuleInfo *
 bkl_rule_get_info (BklRuleKind kind)
@@ -58,7 +53,7 @@ fail_unknown (const char *name, GError **error)
 
   for (guint kind = BKL_RULE_FIXED + 1; kind < BKL_N_RULES; kind++)
     g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", rules[kind].name);
-  return BKL_FAIL (error, USAGE, _("There is no rule “%s”. Choose one of: %s."), name, known->str);
+  return BKL_FAIL (error, USAGE, _ ("There is no rule “%s”. Choose one of: %s."), name, known->str);
 }
 
 /* What is wrong with the `n` parameters that were given, or NULL. */
@@ -68,17 +63,17 @@ find_fault (BklRuleKind kind, const double *given, int n)
   switch (kind)
     {
     case BKL_RULE_EPSILON:
-      return n == 1 && (float) given[0] > 0 ? NULL : _("It takes one number above 0, as in epsilon:0.1.");
+      return n == 1 && (float) given[0] > 0 ? NULL : _ ("It takes one number above 0, as in epsilon:0.1.");
     case BKL_RULE_GAMMA:
-      return n == 1 && given[0] >= 0 ? NULL : _("It takes one number from 0 up, as in gamma:0.25.");
+      return n == 1 && given[0] >= 0 ? NULL : _ ("It takes one number from 0 up, as in gamma:0.25.");
     case BKL_RULE_ALPHABETA:
       return n == 2 && given[1] >= 0 && fabs (given[0] - given[1] - 1) <= 1e-6 * given[0]
                  ? NULL
-                 : _("It takes α and β, with β from 0 up and α − β = 1, as in alphabeta:2,1.");
+                 : _ ("It takes α and β, with β from 0 up and α − β = 1, as in alphabeta:2,1.");
     case BKL_RULE_ZBOX:
-      return n == 2 && given[0] < given[1] ? NULL : _("It takes the lowest and the highest input, as in zbox:-3,3.");
+      return n == 2 && given[0] < given[1] ? NULL : _ ("It takes the lowest and the highest input, as in zbox:-3,3.");
     default:
-      return _("It takes no parameters.");
+      return _ ("It takes no parameters.");
     }
 }
 
@@ -102,7 +97,7 @@ bkl_rule_parse (const char *text, BklRule *rule, GError **error)
   fault = find_fault (kind, rule->parameters, n);
   if (fault != NULL)
     /* Translators: a rule as the user wrote it, then a sentence on its parameters. */
-    return BKL_FAIL (error, USAGE, _("The rule “%s” cannot be used. %s"), text, fault);
+    return BKL_FAIL (error, USAGE, _ ("The rule “%s” cannot be used. %s"), text, fault);
   rule->n_parameters = n;
   return TRUE;
 }

@@ -29,8 +29,8 @@ visit (BklNode *root, GHashTable *marks, GPtrArray *order, GError **error)
       Visit *top;
 
       if (mark == OPEN)
-        return BKL_FAIL (error, MODEL,
-                         _("The graph has a cycle: the node “%s” depends on its own output."), next->name);
+        return BKL_FAIL (error, MODEL, _ ("The graph has a cycle: the node “%s” depends on its own output."),
+                         next->name);
       if (mark == UNSEEN)
         {
           g_hash_table_insert (marks, next, GINT_TO_POINTER (OPEN));

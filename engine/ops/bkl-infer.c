@@ -5,8 +5,8 @@ bkl_infer_has_inputs (const BklNode *node, guint n, GError **error)
 {
   for (guint i = 0; i < n; i++)
     if (bkl_node_input (node, i) == NULL)
-      return BKL_FAIL (error, MODEL, _("Its input number %u is missing."), i + 1);
-  return bkl_node_output (node, 0) != NULL || BKL_FAIL (error, UNSUPPORTED, _("Its first output is left out."));
+      return BKL_FAIL (error, MODEL, _ ("Its input number %u is missing."), i + 1);
+  return bkl_node_output (node, 0) != NULL || BKL_FAIL (error, UNSUPPORTED, _ ("Its first output is left out."));
 }
 
 const BklShape *
@@ -76,7 +76,7 @@ bkl_infer_axis (gint64 given, guint rank, guint *axis, GError **error)
 {
   *axis = 0;
   if (given < -(gint64) rank || given >= rank)
-    return BKL_FAIL (error, MODEL, _("It names the axis %lld of a tensor with %u axes."), (long long) given, rank);
+    return BKL_FAIL (error, MODEL, _ ("It names the axis %lld of a tensor with %u axes."), (long long) given, rank);
   *axis = given < 0 ? given + rank : given;
   return TRUE;
 }
@@ -92,7 +92,7 @@ bkl_infer_axes (const BklArray *given, guint rank, guint *axes, GError **error)
       if (!bkl_infer_axis (bkl_array_get_integer (given, i), rank, &axis, error))
         return FALSE;
       if (*axes >> axis & 1)
-        return BKL_FAIL (error, MODEL, _("It names the axis %u twice."), axis);
+        return BKL_FAIL (error, MODEL, _ ("It names the axis %u twice."), axis);
       *axes |= 1U << axis;
     }
   return TRUE;
@@ -102,7 +102,7 @@ gboolean
 bkl_infer_rank_fits (gint64 rank, GError **error)
 {
   return rank <= BKL_MAX_RANK
-         || BKL_FAIL (error, UNSUPPORTED, _("It needs a tensor with more than %d axes."), BKL_MAX_RANK);
+         || BKL_FAIL (error, UNSUPPORTED, _ ("It needs a tensor with more than %d axes."), BKL_MAX_RANK);
 }
 
 gboolean
@@ -111,17 +111,17 @@ bkl_infer_misfit (const BklShape *a, const BklShape *b, GError **error)
   g_autofree char *first = bkl_shape_to_string (a);
   g_autofree char *second = bkl_shape_to_string (b);
 
-  return BKL_FAIL (error, MODEL, _("The shapes %s and %s do not fit each other."), first, second);
+  return BKL_FAIL (error, MODEL, _ ("The shapes %s and %s do not fit each other."), first, second);
 }
 
 gboolean
 bkl_infer_bad (const char *argument, GError **error)
 {
-  return BKL_FAIL (error, MODEL, _("Its “%s” is missing, or does not fit its input."), argument);
+  return BKL_FAIL (error, MODEL, _ ("Its “%s” is missing, or does not fit its input."), argument);
 }
 
 gboolean
 bkl_infer_unsupported (const char *attribute, const char *value, GError **error)
 {
-  return BKL_FAIL (error, UNSUPPORTED, _("The form with %s = %s is not supported."), attribute, value);
+  return BKL_FAIL (error, UNSUPPORTED, _ ("The form with %s = %s is not supported."), attribute, value);
 }

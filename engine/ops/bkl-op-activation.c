@@ -43,7 +43,7 @@ dropout_infer (BklNode *node, GError **error)
   const BklArray *training = bkl_node_constant (node, 2);
 
   if (training != NULL && training->count > 0 && bkl_array_get (training, 0) != 0)
-    return BKL_FAIL (error, UNSUPPORTED, _("It is in training mode. Call eval() on the model before exporting it."));
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It is in training mode. Call eval() on the model before exporting it."));
   return identity_infer (node, error);
 }
 
@@ -53,7 +53,7 @@ cast_infer (BklNode *node, GError **error)
   gint64 type = bkl_node_get_int (node, "to", 0);
 
   if (!bkl_type_is_known (type) || !bkl_type_is_real (type))
-    return BKL_FAIL (error, UNSUPPORTED, _("It turns values that depend on the picture into integers."));
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It turns values that depend on the picture into integers."));
   return identity_infer (node, error);
 }
 

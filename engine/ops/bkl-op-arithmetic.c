@@ -83,7 +83,7 @@ static gboolean
 check_two_inputs (const BklNode *node, GError **error)
 {
   return node->inputs->len == 2
-         || BKL_FAIL (error, MODEL, _("It has %u inputs in the place of two."), node->inputs->len);
+         || BKL_FAIL (error, MODEL, _ ("It has %u inputs in the place of two."), node->inputs->len);
 }
 
 static gboolean
@@ -91,7 +91,7 @@ mul_infer (BklNode *node, GError **error)
 {
   if (bkl_node_is_live (node, 0) && bkl_node_is_live (node, 1))
     return BKL_FAIL (error, UNSUPPORTED,
-                     _("A product of two tensors that both depend on the picture is not supported."));
+                     _ ("A product of two tensors that both depend on the picture is not supported."));
   return check_two_inputs (node, error) && sign_keeping_infer (node, error);
 }
 
@@ -146,5 +146,5 @@ BKL_DEFINE_OPS (arithmetic, SUM_OP ("Add", sign_keeping_infer), SUM_OP ("Sum", s
                 SUM_OP ("Sub", bkl_infer_broadcast),
                 BKL_OP ("Mul", mul_infer, mul_forward, mul_gradient, pass_to_live_input, BKL_UNCHANGED,
                         .flags = BKL_OP_MONOTONE, .other_live = BKL_ALL_INPUTS),
-                BKL_OP ("Div", div_infer, div_forward, div_gradient, div_relevance,
-                        N_("to the numerator"), .flags = BKL_OP_MONOTONE, .other_live = BKL_ALL_INPUTS));
+                BKL_OP ("Div", div_infer, div_forward, div_gradient, div_relevance, N_ ("to the numerator"),
+                        .flags = BKL_OP_MONOTONE, .other_live = BKL_ALL_INPUTS));

@@ -12,7 +12,7 @@ batch_norm_infer (BklNode *node, GError **error)
   BklShape shape = { x->rank - 1, { x->dims[1], 1, 1, 1, 1, 1, 1 } };
 
   if (bkl_node_get_int (node, "training_mode", 0) != 0)
-    return BKL_FAIL (error, UNSUPPORTED, _("It is in training mode. Call eval() on the model before exporting it."));
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It is in training mode. Call eval() on the model before exporting it."));
   for (guint i = 1; i <= 4; i++)
     if (x->rank < 2 || bkl_node_constant (node, i)->count != x->dims[1])
       return bkl_infer_misfit (x, bkl_infer_input_shape (node, i), error);
@@ -27,8 +27,8 @@ batch_norm_infer (BklNode *node, GError **error)
       node->bias->floats[c] =
           (float) (bkl_node_constant (node, 2)->floats[c] - scale * bkl_node_constant (node, 3)->floats[c]);
       if (!isfinite (node->weight->floats[c]) || !isfinite (node->bias->floats[c]))
-        return BKL_FAIL (error, MODEL,
-                         _("With the variance in “%s”, its output is not finite."), bkl_node_input (node, 4)->name);
+        return BKL_FAIL (error, MODEL, _ ("With the variance in “%s”, its output is not finite."),
+                         bkl_node_input (node, 4)->name);
     }
   bkl_infer_output (node, x, 1);
   return TRUE;

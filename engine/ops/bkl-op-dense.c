@@ -36,11 +36,11 @@ dense_infer (BklNode *node, GError **error)
     }
   if (bkl_node_is_live (node, 1))
     return BKL_FAIL (error, UNSUPPORTED,
-                     _("A product of two matrices that both depend on the picture is not supported."));
+                     _ ("A product of two matrices that both depend on the picture is not supported."));
   shape = *bkl_infer_input_shape (node, 0);
   w = bkl_infer_input_shape (node, 1);
   if (w->rank != 2)
-    return BKL_FAIL (error, UNSUPPORTED, _("Its weight has %u axes. Only a matrix is supported."), w->rank);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("Its weight has %u axes. Only a matrix is supported."), w->rank);
 
   last = shape.rank - 1;
   if (shape.rank < (dense.transpose_x || dense.transpose_z ? 2 : 1)

@@ -60,11 +60,11 @@ typedef struct
   static const BklOp family##_ops[] = { __VA_ARGS__ };                                                                 \
   const BklOpFamily bkl_##family##_family = { family##_ops, G_N_ELEMENTS (family##_ops) }
 
-#define BKL_UNCHANGED N_("passes unchanged")
-#define BKL_FOLLOWS N_("follows the values")
-#define BKL_IN_PROPORTION N_("in proportion")
-#define BKL_TO_LARGEST N_("to the largest input")
-#define BKL_BY_RULE N_("by its rule")
+#define BKL_UNCHANGED N_ ("passes unchanged")
+#define BKL_FOLLOWS N_ ("follows the values")
+#define BKL_IN_PROPORTION N_ ("in proportion")
+#define BKL_TO_LARGEST N_ ("to the largest input")
+#define BKL_BY_RULE N_ ("by its rule")
 
 /* NULL if there is no such operator. */
 const BklOp *bkl_op_find (const char *type);

@@ -4,8 +4,7 @@
 
 #define FAMILIES(X)                                                                                                    \
   X (activation)                                                                                                       \
-  X (arithmetic) X (batch_norm) X (concat) X (conv) X (dense) X (lrn) X (pad) X (pool) X (reduce) X (reshape)          \
-      X (select)
+  X (arithmetic) X (batch_norm) X (concat) X (conv) X (dense) X (lrn) X (pad) X (pool) X (reduce) X (reshape) X (select)
 
 #define DECLARE(family) extern const BklOpFamily bkl_##family##_family;
 FAMILIES (DECLARE)
@@ -54,15 +53,15 @@ check_numbers (const BklOp *op, const BklTensor *constant, GError **error)
   gboolean all_finite = TRUE;
 
   if (bkl_type_is_wide_integer (array->type))
-    return BKL_FAIL (error, MODEL, _("It mixes the integers in “%s” with real numbers."), constant->name);
+    return BKL_FAIL (error, MODEL, _ ("It mixes the integers in “%s” with real numbers."), constant->name);
   for (gint64 i = 0; i < array->count; i++)
     all_finite &= fabsf (array->floats[i]) <= G_MAXFLOAT;
 
   /* Masks and open bounds are infinite on purpose. Weights never are. */
   for (gint64 i = 0; !all_finite && i < array->count; i++)
     if (isnan (array->floats[i]) || (op->flags & BKL_OP_LINEAR))
-      return BKL_FAIL (error, MODEL,
-                       _("“%s” holds values that are not finite. Export an earlier checkpoint."), constant->name);
+      return BKL_FAIL (error, MODEL, _ ("“%s” holds values that are not finite. Export an earlier checkpoint."),
+                       constant->name);
   return TRUE;
 }
 
@@ -78,9 +77,8 @@ bkl_op_infer (BklNode *node, GError **error)
     {
       is_live |= bkl_node_is_live (node, i);
       if (bkl_node_is_live (node, i) && !has_input (op->other_live, i))
-        return BKL_FAIL (error, UNSUPPORTED,
-                         _("Its input “%s” depends on the picture, and must be a constant."),
-                            bkl_node_input (node, i)->name);
+        return BKL_FAIL (error, UNSUPPORTED, _ ("Its input “%s” depends on the picture, and must be a constant."),
+                         bkl_node_input (node, i)->name);
     }
   for (guint i = 0; is_live && i < node->inputs->len; i++)
     if (bkl_node_constant (node, i) != NULL && has_input (op->other_live | op->number_inputs, i)
@@ -94,10 +92,10 @@ bkl_op_infer (BklNode *node, GError **error)
       const BklTensor *output = bkl_node_output (node, i);
 
       if (output != NULL && output->has_shape && !bkl_shape_is_valid (&output->shape))
-        return BKL_FAIL (error, MODEL,
-                         _("Its output “%s” would have a negative size, or over 2³¹ elements."), output->name);
+        return BKL_FAIL (error, MODEL, _ ("Its output “%s” would have a negative size, or over 2³¹ elements."),
+                         output->name);
       if (output != NULL && output->has_shape && is_live && bkl_shape_count (&output->shape) == 0)
-        return BKL_FAIL (error, UNSUPPORTED, _("Its output “%s” would be empty."), output->name);
+        return BKL_FAIL (error, UNSUPPORTED, _ ("Its output “%s” would be empty."), output->name);
     }
   return TRUE;
 }

@@ -12,7 +12,7 @@ bkl_sliding_check_input (const BklNode *node, GError **error)
 
   return rank == 3 || rank == 4
          || BKL_FAIL (error, UNSUPPORTED,
-                      _("Its input has %u axes. Windows slide over one or two, after batch and channels."), rank);
+                      _ ("Its input has %u axes. Windows slide over one or two, after batch and channels."), rank);
 }
 
 gboolean
@@ -54,7 +54,7 @@ place_along (const BklNode *node, BklSliding *sliding, guint axis, GError **erro
   if (bkl_node_get_int (node, "ceil_mode", 0))
     room = MIN (room + stride - 1, in + window->pad[axis] - 1); /* No window starts in the padding at the end. */
   if (room < 0)
-    return BKL_FAIL (error, MODEL, _("Its window is larger than its input. Give the model a larger picture size."));
+    return BKL_FAIL (error, MODEL, _ ("Its window is larger than its input. Give the model a larger picture size."));
   window->out[axis] = room / stride + 1;
   return TRUE;
 }

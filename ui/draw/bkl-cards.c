@@ -68,7 +68,7 @@ paint_placeholder (const BklCards *cards, cairo_t *cr, const BklLayer *layer, co
                          .align = BKL_TEXT_CENTRE,
                          .wrap = TRUE };
 
-  bkl_paint_text (cr, unsupported ? _("Unsupported") : shape, area, &style);
+  bkl_paint_text (cr, unsupported ? _ ("Unsupported") : shape, area, &style);
 }
 
 /* With no rules to name, as under the gradient, the line is free for the shape. */

@@ -28,8 +28,8 @@ bkl_colour_maps_find (const char *name, GError **error)
         return &colour_maps[i];
       g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", colour_maps[i].name);
     }
-  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
-               _("There are no colours called “%s”. Choose one of: %s."), name, known->str);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE, _ ("There are no colours called “%s”. Choose one of: %s."), name,
+               known->str);
   return NULL;
 }
 

@@ -221,7 +221,7 @@ bkl_export_check_options (const BklExportOptions *options, GError **error)
       g_autofree char *least = bkl_word_number (LEAST_SCALE);
       g_autofree char *most = bkl_word_number (MOST_SCALE);
 
-      return BKL_FAIL (error, USAGE, _("The scale is %s, but must be from %s to %s."), given, least, most);
+      return BKL_FAIL (error, USAGE, _ ("The scale is %s, but must be from %s to %s."), given, least, most);
     }
   return bkl_colour_maps_find (options->colours, error) != NULL;
 }
@@ -243,9 +243,9 @@ export_map (const BklExplanation *explanation, const BklMap *map, guint layer, c
   if (!bkl_export_check_options (options, error))
     return FALSE;
   if (explanation->question->method == BKL_METHOD_NONE)
-    return BKL_FAIL (error, USAGE, _("A prediction alone has no heatmap to draw."));
+    return BKL_FAIL (error, USAGE, _ ("A prediction alone has no heatmap to draw."));
   if (!is_single && explanation->entries == NULL)
-    return BKL_FAIL (error, USAGE, _("This view needs an explanation of every layer."));
+    return BKL_FAIL (error, USAGE, _ ("This view needs an explanation of every layer."));
 
   page.palette.colours = bkl_colour_maps_find (options->colours, NULL);
   if (is_single)

@@ -146,7 +146,7 @@ paint_words (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, const 
                          .align = BKL_TEXT_CENTRE,
                          .wrap = TRUE };
 
-  bkl_paint_text (cr, all_zero ? _("Every value is zero") : _("Some values are not finite"), area, &style);
+  bkl_paint_text (cr, all_zero ? _ ("Every value is zero") : _ ("Some values are not finite"), area, &style);
 }
 
 void

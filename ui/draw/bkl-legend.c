@@ -60,8 +60,8 @@ paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklP
 
   /* Translators: these four label the ends of a legend, with a number. The gradient lowers or raises a class’s score.
    */
-  g_autofree char *low = g_strdup_printf (is_gradient ? _("%s lowers") : _("%s against"), legend->low);
-  g_autofree char *high = g_strdup_printf (is_gradient ? _("raises %s") : _("for %s"), legend->high);
+  g_autofree char *low = g_strdup_printf (is_gradient ? _ ("%s lowers") : _ ("%s against"), legend->low);
+  g_autofree char *high = g_strdup_printf (is_gradient ? _ ("raises %s") : _ ("for %s"), legend->high);
 
   paint_bar (cr, &bar, legend, palette);
   bkl_paint_text (cr, low, &line, &style);
@@ -93,8 +93,8 @@ bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, BklMethod method, 
   g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
   g_autofree char *note = g_strdup_printf (
       /* Translators: “Relevance” or “Gradient”, then a percentage. */
-      _("%s at each layer’s output. A card’s ± number gives its own ends; a map’s top %s%% is clipped."),
-         method == BKL_METHOD_GRADIENT ? _("Gradient") : _("Relevance"), share);
+      _ ("%s at each layer’s output. A card’s ± number gives its own ends; a map’s top %s%% is clipped."),
+      method == BKL_METHOD_GRADIENT ? _ ("Gradient") : _ ("Relevance"), share);
 
   paint_legend (cr, area, &(Legend){ palette->colours, FALSE, method, "−", "+", note }, palette);
 }

@@ -152,7 +152,7 @@ replace_file (Writer *writer, const char *path)
   gboolean exists = g_stat (target, &old) == 0, written;
 
   if (exists && !S_ISREG (old.st_mode))
-    return fail (writer, _("It is not a regular file"));
+    return fail (writer, _ ("It is not a regular file"));
   writer->descriptor = g_mkstemp_full (draft, O_WRONLY | O_CLOEXEC, exists ? (int) (old.st_mode & 0777) : 0666);
   if (writer->descriptor < 0)
     return fail (writer, g_strerror (errno));
@@ -174,9 +174,8 @@ bkl_png_write (const char *path, double width, double height, BklPaintFunc paint
   g_return_val_if_fail (width > 0 && height > 0, FALSE);
 
   if (width > LONGEST_SIDE || height > LONGEST_SIDE || width * height > MOST_PIXELS)
-    return BKL_FAIL (error, OUTPUT,
-                     _("“%s” would be %.0f × %.0f pixels, too large to open. Choose a smaller scale."), name, width,
-                        height);
+    return BKL_FAIL (error, OUTPUT, _ ("“%s” would be %.0f × %.0f pixels, too large to open. Choose a smaller scale."),
+                     name, width, height);
 
   writer.width = (guint) ceil (width);
   writer.height = (guint) ceil (height);
@@ -184,8 +183,8 @@ bkl_png_write (const char *path, double width, double height, BklPaintFunc paint
     return TRUE;
 
   /* Translators: a file name, then the system's reason. */
-  g_set_error (error, BKL_ERROR, BKL_ERROR_OUTPUT,
-               _("Cannot write “%s”. Choose another place for it. (%s)"), name, writer.failure);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_OUTPUT, _ ("Cannot write “%s”. Choose another place for it. (%s)"), name,
+               writer.failure);
   g_free (writer.failure);
   return FALSE;
 }

@@ -13,7 +13,7 @@ bkl_word_number (double value)
   GString *text;
 
   if (!isfinite (value))
-    return g_strdup (_("not finite"));
+    return g_strdup (_ ("not finite"));
 
   g_ascii_formatd (digits, sizeof digits, magnitude >= 100 && magnitude < 1e5 ? "%.0f" : "%.3g", magnitude);
   text = g_string_new (value < 0 ? "−" : "");
@@ -36,7 +36,7 @@ bkl_word_signed (double value)
 char *
 bkl_word_rule (const BklRule *rule)
 {
-  GString *text = g_string_new (_(bkl_rule_get_info (rule->kind)->title));
+  GString *text = g_string_new (_ (bkl_rule_get_info (rule->kind)->title));
 
   for (guint i = 0; i < rule->n_parameters; i++)
     {
@@ -53,7 +53,7 @@ bkl_word_shape (const BklLayer *layer)
   BklShape shape = { 0 };
 
   if (!layer->has_shape)
-    return g_strdup (_("shape unknown"));
+    return g_strdup (_ ("shape unknown"));
   for (guint i = layer->shape.rank > 1 && layer->shape.dims[0] == 1 ? 1 : 0; i < layer->shape.rank; i++)
     shape.dims[shape.rank++] = layer->shape.dims[i];
   return bkl_shape_to_string (&shape);
@@ -70,7 +70,7 @@ bkl_word_target (const BklExplanation *explanation)
     return g_steal_pointer (&target);
   rival = bkl_model_dup_label (question->model, (guint) question->against);
   /* Translators: the class that is explained, then its rival. */
-  return g_strdup_printf (_("%s against %s"), target, rival);
+  return g_strdup_printf (_ ("%s against %s"), target, rival);
 }
 
 char *
@@ -80,26 +80,26 @@ bkl_word_method (const BklQuestion *question)
   const char *title;
 
   if (question->method == BKL_METHOD_GRADIENT)
-    return g_strdup (_("Gradient"));
+    return g_strdup (_ ("Gradient"));
 
   preset = bkl_presets_find (question->preset, NULL);
-  title = preset != NULL ? _(preset->title) : question->preset;
+  title = preset != NULL ? _ (preset->title) : question->preset;
   if (question->rules->len == 0 && !question->ignore_bias)
     return g_strdup (title);
   /* Translators: the title of a preset. */
-  return g_strdup_printf (_("%s, with changes"), title);
+  return g_strdup_printf (_ ("%s, with changes"), title);
 }
 
 char *
 bkl_word_range (const BklRange *range, BklMethod method)
 {
-  const char *quantity = method == BKL_METHOD_GRADIENT ? _("Gradient") : _("Relevance");
+  const char *quantity = method == BKL_METHOD_GRADIENT ? _ ("Gradient") : _ ("Relevance");
   g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
   g_autofree char *peak = bkl_word_number (range->peak);
 
   if (range->peak <= range->limit)
     /* Translators: “Relevance” or “Gradient”. */
-    return g_strdup_printf (_("%s; nothing is clipped"), quantity);
+    return g_strdup_printf (_ ("%s; nothing is clipped"), quantity);
   /* Translators: “Relevance” or “Gradient”, a percentage, and the largest magnitude. */
-  return g_strdup_printf (_("%s; top %s%% clipped, peak %s"), quantity, share, peak);
+  return g_strdup_printf (_ ("%s; top %s%% clipped, peak %s"), quantity, share, peak);
 }

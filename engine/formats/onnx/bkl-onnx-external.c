@@ -74,15 +74,15 @@ bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size
 
   if (g_path_is_absolute (location) || !is_the_models_own (path, folder, model_path))
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-                 _("It keeps weights in “%s”, outside its own folder. Export it with its weights beside it."), shown);
+                 _ ("It keeps weights in “%s”, outside its own folder. Export it with its weights beside it."), shown);
   else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-                 _("It keeps its weights in “%s”. Copy that file next to it."), shown);
+    g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("It keeps its weights in “%s”. Copy that file next to it."),
+                 shown);
   else if (!g_ascii_string_to_unsigned (get_entry (tensor, "offset", "0"), 10, 0, G_MAXINT64, &offset, NULL)
            || !g_str_equal (get_entry (tensor, "length", expected_length), expected_length)
            || !holds (file, offset, size))
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-                 _("“%s” does not hold the tensor “%s”. It is cut short, or belongs to another export."), shown, name);
+                 _ ("“%s” does not hold the tensor “%s”. It is cut short, or belongs to another export."), shown, name);
   else if (read_part (file, offset, data = g_malloc (size), size, error))
     return g_steal_pointer (&data);
   return NULL;

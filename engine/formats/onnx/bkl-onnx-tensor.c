@@ -13,7 +13,7 @@ G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 gboolean
 bkl_onnx_fail_damaged (GError **error)
 {
-  return BKL_FAIL (error, MODEL, _("It is not an ONNX file, or it is damaged or cut short. Copy or export it again."));
+  return BKL_FAIL (error, MODEL, _ ("It is not an ONNX file, or it is damaged or cut short. Copy or export it again."));
 }
 
 static gsize
@@ -109,18 +109,17 @@ static gboolean
 read_shape (const Onnx__Tensor *tensor, const char *name, BklShape *shape, GError **error)
 {
   if (!bkl_type_is_known (tensor->data_type))
-    return BKL_FAIL (error, UNSUPPORTED,
-                     _("The tensor “%s” has ONNX’s data type number %d, which is not supported."), name,
-                        tensor->data_type);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("The tensor “%s” has ONNX’s data type number %d, which is not supported."),
+                     name, tensor->data_type);
   if (tensor->n_dims > BKL_MAX_RANK)
-    return BKL_FAIL (error, UNSUPPORTED, _("The tensor “%s” has more than %d axes."), name, BKL_MAX_RANK);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("The tensor “%s” has more than %d axes."), name, BKL_MAX_RANK);
   shape->rank = tensor->n_dims;
   for (guint i = 0; i < shape->rank; i++)
     shape->dims[i] = tensor->dims[i];
   return bkl_shape_is_valid (shape)
          || BKL_FAIL (error, MODEL,
-                      _("The tensor “%s” claims a negative size, or over 2³¹ elements. Export the model again."),
-                         name);
+                      _ ("The tensor “%s” claims a negative size, or over 2³¹ elements. Export the model again."),
+                      name);
 }
 
 static BklArray *
@@ -147,8 +146,8 @@ read_array (Onnx__Tensor *tensor, const char *name, const char *model_path, GErr
   if (in_field != count || count == 0)
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-                   _("The tensor “%s” does not hold as many numbers as its shape says. Export the model again."),
-                      name);
+                   _ ("The tensor “%s” does not hold as many numbers as its shape says. Export the model again."),
+                   name);
       return NULL;
     }
   raw = g_malloc (count * size);

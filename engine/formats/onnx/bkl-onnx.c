@@ -90,8 +90,8 @@ read_attribute (Reader *reader, BklNode *node, const Onnx__Attribute *proto, GEr
         return FALSE;
       break;
     case 0:
-      return BKL_FAIL (error, MODEL,
-                       _("The node “%s” has an attribute without a type. Export the model again."), node->name);
+      return BKL_FAIL (error, MODEL, _ ("The node “%s” has an attribute without a type. Export the model again."),
+                       node->name);
     default:
       return TRUE; /* Only operators that are refused have the other types. */
     }
@@ -137,7 +137,7 @@ read_node (Reader *reader, const Onnx__Node *proto, GError **error)
       if (output != NULL
           && (output->producer != NULL || output->value != NULL
               || g_ptr_array_find (reader->graph->inputs, output, NULL)))
-        return BKL_FAIL (error, MODEL, _("The tensor “%s” is given twice. Export the model again."), output->name);
+        return BKL_FAIL (error, MODEL, _ ("The tensor “%s” is given twice. Export the model again."), output->name);
       if (output != NULL)
         output->producer = node;
     }
@@ -192,9 +192,8 @@ read_opset (Reader *reader, const Onnx__Model *model, GError **error)
   if (model->graph == NULL || model->n_opset_import == 0)
     return bkl_onnx_fail_damaged (error);
   if (version < OLDEST_OPSET || version > NEWEST_OPSET)
-    return BKL_FAIL (error, UNSUPPORTED,
-                     _("It uses opset %lld. Export it with one from %d to %d."), (long long) version, OLDEST_OPSET,
-                        NEWEST_OPSET);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It uses opset %lld. Export it with one from %d to %d."),
+                     (long long) version, OLDEST_OPSET, NEWEST_OPSET);
   reader->opset = version;
   return TRUE;
 }
@@ -237,11 +236,11 @@ unpack (const char *path, GError **error)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, cause->message);
   else if (file == NULL)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
-                         g_file_test (path, G_FILE_TEST_IS_DIR) ? _("It is a folder. Choose an ONNX file.")
-                                                                : _("There is no such file."));
+                         g_file_test (path, G_FILE_TEST_IS_DIR) ? _ ("It is a folder. Choose an ONNX file.")
+                                                                : _ ("There is no such file."));
   else if (size >= strlen (pointer) && memcmp (bytes, pointer, strlen (pointer)) == 0)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
-                         _("It is a Git LFS pointer, not the model itself. Fetch that with “git lfs pull”."));
+                         _ ("It is a Git LFS pointer, not the model itself. Fetch that with “git lfs pull”."));
   else if (size == 0 || (model = onnx__model__unpack (NULL, size, (const guint8 *) bytes)) == NULL)
     bkl_onnx_fail_damaged (error);
   return model;
