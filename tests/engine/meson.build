@@ -1,0 +1,26 @@
+engine_test_support = static_library('engine-test-support', 'bkl-test-cli.c', 'bkl-test-graph.c', 'bkl-test-onnx.c',
+  link_with: formats_test_support,
+  dependencies: engine_dep,
+)
+engine_test_env = {
+  'BACKLIT_TEST_CLI': backlit_cli.full_path(),
+  'G_TEST_SRCDIR': meson.project_source_root() / 'tests',
+  'OMP_WAIT_POLICY': 'passive',
+}
+
+# Each name says whether the test runs the command line.
+engine_tests = {
+  'cases': true,
+  'rules': false,
+}
+
+foreach name, runs_cli : engine_tests
+  test('engine-' + name,
+    executable('test-' + name, f'test-@name@.c', link_with: engine_test_support, dependencies: engine_dep),
+    depends: [data_targets, gpu_modules, runs_cli ? backlit_cli : []],
+    env: engine_test_env,
+    protocol: 'tap',
+    suite: 'engine',
+    timeout: 300,
+  )
+endforeach
