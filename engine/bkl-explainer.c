@@ -113,7 +113,7 @@ prepare (BklExplainer *explainer, const BklQuestion *question, BklRule **rules, 
   BklPlan plan = { .method = question->method,
                    .ignore_bias = question->ignore_bias,
                    .wanted = find_wanted (question, error),
-                   .every_layer = question->every_layer && question->method != BKL_METHOD_NONE,
+                   .every_layer = question->every_layer,
                    .black = bounds,
                    .white = bounds + channels };
 
@@ -209,10 +209,26 @@ answer (BklExplainer *explainer, BklExplanation *explanation, GCancellable *canc
     return FALSE;
   explanation->layer = bkl_tensor_get_layer (wanted);
   explanation->map = bkl_observer_pool (wanted, explanation->values->floats);
-  if (!question->every_layer || question->method == BKL_METHOD_NONE)
+  if (!question->every_layer)
     return TRUE;
   explanation->entries = bkl_trace_read_entries (explainer->trace, 0, cancellable, error);
   return explanation->entries != NULL;
+}
+
+BklCost *
+bkl_explainer_count_costs (const BklExplainer *explainer)
+{
+  return bkl_costs_count (bkl_trace_get_program (explainer->trace), explainer->device, explainer->model->n_layers);
+}
+
+static gboolean
+measure (BklExplainer *explainer, BklExplanation *explanation, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (explainer->mode == BKL_RUN_OFTEN, FALSE);
+
+  explanation->costs = bkl_explainer_count_costs (explainer);
+  return bkl_costs_time (bkl_trace_get_program (explainer->trace), explainer->device, explanation->costs, cancellable,
+                         error);
 }
 
 BklExplanation *
@@ -227,7 +243,8 @@ bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancel
     return NULL;
   explanation = bkl_explanation_new (question, explainer->input);
   explanation->device = g_strdup (bkl_device_get_description (explainer->device));
-  if (!answer (explainer, explanation, cancellable, error))
+  if (!answer (explainer, explanation, cancellable, error)
+      || (question->with_costs && !measure (explainer, explanation, cancellable, error)))
     return NULL;
   bkl_explanation_judge (explanation);
   return g_steal_pointer (&explanation);

@@ -22,6 +22,9 @@ gboolean bkl_explainer_plan (BklExplainer *explainer, const BklQuestion *questio
 /* Of the last question's program. */
 const BklProgramStats *bkl_explainer_get_stats (const BklExplainer *explainer);
 
+/* Each layer's memory in it, which the caller frees. */
+BklCost *bkl_explainer_count_costs (const BklExplainer *explainer);
+
 /* Has the next question compute all that depends on its preprocessed input afresh. */
 void bkl_explainer_forget_picture (BklExplainer *explainer);
 

@@ -151,6 +151,7 @@ clear_explanation (gpointer data)
   g_free (explanation->ranking);
   g_free (explanation->map.values);
   g_free (explanation->rules);
+  g_free (explanation->costs);
 }
 
 void

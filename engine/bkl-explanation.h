@@ -4,6 +4,7 @@
 
 #include "engine/bkl-question.h"
 #include "engine/explain/bkl-account.h"
+#include "engine/explain/bkl-costs.h"
 #include "engine/formats/bkl-input.h"
 
 typedef struct
@@ -24,8 +25,9 @@ typedef struct
   BklMap map;  /* the same, summed over channels */
 
   BklRule *rules;     /* for each layer, under LRP; else NULL */
-  BklEntry *entries;  /* for each layer, if question->every_layer and there is a method; else NULL */
+  BklEntry *entries;  /* for each layer, if question->every_layer; else NULL */
   BklAccount account; /* under LRP, if there are entries */
+  BklCost *costs;     /* for each layer, if question->with_costs; else NULL */
 
   /* A negative logit has turned the sign of the whole map. The line `last=epsilon` mends that. */
   gboolean sign_turned;

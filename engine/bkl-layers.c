@@ -55,6 +55,53 @@ list_inputs (BklLayer *layer, const BklNode *node)
       }
 }
 
+/* The file's own constant that `tensor` is made from, as by a Transpose or by dequantising. NULL if it is live, or
+ * holds sizes or indices. */
+static const BklTensor *
+find_parameter (const BklNetwork *network, const BklTensor *tensor)
+{
+  const BklTensor *folded = tensor != NULL ? bkl_graph_find_tensor (network->graph, tensor->name) : NULL;
+
+  if (folded != NULL
+      && (folded->value != NULL ? bkl_type_is_wide_integer (folded->value->type)
+                                : folded->producer != NULL || folded->inside != NULL))
+    return NULL;
+  while (tensor != NULL && tensor->producer != NULL && bkl_node_input (tensor->producer, 0) != NULL)
+    tensor = bkl_node_input (tensor->producer, 0);
+  if (tensor == NULL || g_ptr_array_find (network->file->inputs, tensor, NULL))
+    return NULL;
+  if (!tensor->has_shape)
+    tensor = folded;
+  return tensor != NULL && tensor->shape.rank > 0 ? tensor : NULL;
+}
+
+static void
+clear_parameter (gpointer parameter)
+{
+  g_free (((BklParameter *) parameter)->name);
+}
+
+static GArray *
+list_parameters (const BklNetwork *network, const BklNode *node)
+{
+  GArray *parameters = g_array_new (FALSE, FALSE, sizeof (BklParameter));
+
+  g_array_set_clear_func (parameters, clear_parameter);
+  for (guint i = 0; node != NULL && node->n_parameters > 0 && i < node->sources->len; i++)
+    {
+      const BklNode *source = node->sources->pdata[i];
+
+      for (guint k = 0; k < source->inputs->len; k++)
+        {
+          const BklTensor *tensor = find_parameter (network, bkl_node_input (source, k));
+
+          if (tensor != NULL)
+            g_array_append_vals (parameters, &(BklParameter){ g_strdup (tensor->name), tensor->shape }, 1);
+        }
+    }
+  return parameters;
+}
+
 static BklLayer
 describe_node (const BklNode *node, GHashTable *blocks)
 {
@@ -62,6 +109,7 @@ describe_node (const BklNode *node, GHashTable *blocks)
   BklLayer layer = { .kind = BKL_LAYER_OTHER,
                      .name = g_strdup (node->name),
                      .title = make_title (node, blocks),
+                     .path = g_strdup (node->path),
                      .type = join_types (node),
                      .selector = bkl_choice_select_name (node->name),
                      .is_first = node->is_first,
@@ -76,6 +124,7 @@ describe_node (const BklNode *node, GHashTable *blocks)
   if (op != NULL)
     layer.fixed_rule = node->is_preprocessing ? _ ("preprocessing") : _ (op->treatment);
   list_inputs (&layer, node);
+  layer.passes_unchanged = op != NULL && layer.n_inputs == 1 && g_str_equal (op->treatment, BKL_UNCHANGED);
   return layer;
 }
 
@@ -98,6 +147,7 @@ bkl_layers_new (const BklNetwork *network)
 
       if (i > 0)
         layers[i] = describe_node (network->graph->nodes->pdata[i - 1], blocks);
+      layers[i].parameters = list_parameters (network, i > 0 ? network->graph->nodes->pdata[i - 1] : NULL);
       layers[i].has_shape = output != NULL && output->has_shape;
       if (layers[i].has_shape)
         layers[i].shape = output->shape;
@@ -112,7 +162,9 @@ bkl_layers_free (BklLayer *layers, guint n_layers)
     {
       g_free (layers[i].name);
       g_free (layers[i].title);
+      g_free (layers[i].path);
       g_free (layers[i].type);
+      g_array_unref (layers[i].parameters);
       g_free (layers[i].selector);
       g_free (layers[i].inputs);
       g_free (layers[i].problem);

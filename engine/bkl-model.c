@@ -1,5 +1,6 @@
 #include "engine/bkl-model.h"
 
+#include "engine/base/bkl-checksum.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
 #include "engine/bkl-layers.h"
@@ -90,6 +91,10 @@ build (BklModel *model, const char *logits, GError **error)
       || !close_input (model, error) || !bkl_network_fold (network, error) || !count_logits (model, error))
     return FALSE;
 
+  model->checksum = bkl_checksum_files ((const char *const *) file->files->pdata, file->files->len, error);
+  if (model->checksum == NULL)
+    return FALSE;
+
   model->facts.has_head = network->head != NULL;
   model->facts.head = bkl_node_is (network->head, "Sigmoid") ? BKL_HEAD_SIGMOID : BKL_HEAD_SOFTMAX;
   model->facts.input_scale = bkl_roles_get_input_scale (network);
@@ -108,6 +113,8 @@ bkl_model_open (const char *name, const BklSettings *overrides, const char *logi
   gboolean is_sample = g_str_equal (name, "sample");
 
   model->warnings = g_ptr_array_new_with_free_func (g_free);
+  model->name = g_strdup (name);
+  model->logits = g_strdup (logits);
   model->path = is_sample ? bkl_paths_find_data ("sample/model.onnx", error) : g_strdup (name);
   model->title = is_sample ? g_strdup (_ ("Sample")) : g_filename_display_basename (name);
   if (overrides != NULL)
@@ -138,6 +145,9 @@ clear_model (gpointer data)
   g_ptr_array_unref (model->warnings);
   g_free (model->title);
   g_free (model->path);
+  g_free (model->name);
+  g_free (model->logits);
+  g_free (model->checksum);
 }
 
 void

@@ -15,21 +15,30 @@ typedef enum
   BKL_LAYER_OTHER,
 } BklLayerKind;
 
+typedef struct
+{
+  char *name;
+  BklShape shape;
+} BklParameter;
+
 /* A node of the folded graph, as people see it. All of its text comes from the model's file and is valid UTF-8. */
 typedef struct
 {
   BklLayerKind kind;
   char *name;        /* the node's name in the file; unique */
   char *title;       /* its module path, "layer3.0.conv2", where the file has one; else its name */
+  char *path;        /* its module path alone, or NULL */
   char *type;        /* the file's operators that it stands for: "Conv + BatchNormalization" */
   char *selector;    /* selects this layer alone in a line SELECTOR=RULE */
   gboolean is_first; /* among those that `first` selects */
   gboolean is_last;
-  guint rules;            /* the set of rules that it takes */
-  const char *fixed_rule; /* if it takes none, how it treats relevance, translated: "in proportion" */
-  gboolean has_shape;     /* FALSE from an unsupported layer on */
-  BklShape shape;         /* of its output */
+  guint rules;               /* the set of rules that it takes */
+  const char *fixed_rule;    /* if it takes none, how it treats relevance, translated: "in proportion" */
+  gboolean has_shape;        /* FALSE from an unsupported layer on */
+  BklShape shape;            /* of its output */
+  gboolean passes_unchanged; /* it has one input, whose relevance is that of its output */
   guint64 n_parameters;
+  GArray *parameters; /* BklParameter, as the file names them */
   guint n_inputs;
   guint *inputs; /* the layers that it reads; all come before it */
   char *problem; /* why it is unsupported, or NULL */
@@ -37,7 +46,9 @@ typedef struct
 
 typedef struct
 {
+  char *name, *logits; /* as they were given to bkl_model_open() */
   char *path;
+  char *checksum; /* of its files, when they were read */
   char *title;
   BklModelFacts facts;
   BklSettings settings; /* complete */

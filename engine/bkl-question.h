@@ -20,7 +20,8 @@ typedef struct
   GPtrArray *rules; /* lines SELECTOR=RULE that follow the preset's */
   gboolean ignore_bias;
   char *layer; /* the tensor or layer whose numbers are wanted; NULL: the input, or for a prediction the logits */
-  gboolean every_layer; /* also a map and an account for each layer */
+  gboolean every_layer; /* also a map and an account for each layer; with no method, of its activations */
+  gboolean with_costs;  /* also each layer's memory and time, which takes a few more passes */
 } BklQuestion;
 
 /* LRP for the likeliest class on every layer, with the model's own settings and preset. */

@@ -1,5 +1,5 @@
 engine_sources = []
-engine_deps = [gio_dep, json_dep, math_dep]
+engine_deps = [gio_dep, json_dep, math_dep, dependency('libxxhash', version: '>= 0.8')]
 
 subdir('base')
 subdir('backend')

@@ -20,6 +20,15 @@ report_layer (BklCli *cli, const BklLayer *layer, const BklRule *rule, int title
   if (layer->has_shape)
     bkl_json_set_shape (object, "shape", &layer->shape);
   json_object_set_int_member (object, "parameters", (gint64) layer->n_parameters);
+  json_object_set_array_member (object, "named_parameters", json_array_new ());
+  for (guint i = 0; i < layer->parameters->len; i++)
+    {
+      const BklParameter *parameter = &g_array_index (layer->parameters, BklParameter, i);
+      JsonObject *named = bkl_json_append_object (object, "named_parameters");
+
+      json_object_set_string_member (named, "name", parameter->name);
+      bkl_json_set_shape (named, "shape", &parameter->shape);
+    }
   json_object_set_string_member (object, "rule", chosen);
   json_object_set_string_member (object, "problem", layer->problem);
   bkl_cli_report_say (cli->report, "%-*s  %-*s %10s  %s%s%s", title_width, layer->title, shape_width, shape, parameters,
@@ -29,11 +38,40 @@ report_layer (BklCli *cli, const BklLayer *layer, const BklRule *rule, int title
                                              : layer->fixed_rule);
 }
 
+static void
+report_cost (JsonObject *object, const BklCost *cost, guint64 n_parameters)
+{
+  json_object_set_int_member (object, "host_parameter_bytes", (gint64) (n_parameters * sizeof (float)));
+  json_object_set_int_member (object, "parameter_bytes", cost->parameter_bytes);
+  json_object_set_int_member (object, "trace_bytes", cost->trace_bytes);
+  json_object_set_int_member (object, "relevance_bytes", cost->relevance_bytes);
+}
+
+/* Returns their sum. */
+static BklCost
+report_layer_costs (BklCli *cli)
+{
+  g_autofree BklCost *costs = bkl_explainer_count_costs (cli->explainer);
+  JsonArray *layers = json_object_get_array_member (cli->report->json, "layers");
+  BklCost sum = { 0 };
+
+  for (guint i = 0; i < cli->model->n_layers; i++)
+    {
+      report_cost (bkl_json_add_object (json_array_get_object_element (layers, i), "memory"), &costs[i],
+                   cli->model->layers[i].n_parameters);
+      sum.parameter_bytes += costs[i].parameter_bytes;
+      sum.trace_bytes += costs[i].trace_bytes;
+      sum.relevance_bytes += costs[i].relevance_bytes;
+    }
+  return sum;
+}
+
 static gboolean
 report_memory (BklCli *cli, GError **error)
 {
   JsonObject *object = bkl_json_add_object (cli->report->json, "memory");
   const BklProgramStats *stats;
+  BklCost sum;
 
   if (!bkl_cli_open_device (cli, BKL_RUN_OFTEN, error) || !bkl_explainer_plan (cli->explainer, cli->question, error))
     return FALSE;
@@ -41,10 +79,15 @@ report_memory (BklCli *cli, GError **error)
   json_object_set_int_member (object, "weight_bytes", stats->constant_bytes);
   json_object_set_int_member (object, "kept_bytes", stats->kept_bytes);
   json_object_set_int_member (object, "scratch_bytes", stats->scratch_bytes);
-  bkl_cli_report_say (
-      cli->report,
-      _ ("Memory there, in the window: %.1f MB of weights, %.1f MB kept between passes, %.1f MB of scratch"),
-      (double) stats->constant_bytes / 1e6, (double) stats->kept_bytes / 1e6, (double) stats->scratch_bytes / 1e6);
+  sum = report_layer_costs (cli);
+  report_cost (object, &sum, cli->model->n_parameters);
+  bkl_cli_report_say (cli->report, _ ("Memory on the host: %.1f MB of parameters"),
+                      (double) cli->model->n_parameters * sizeof (float) / 1e6);
+  bkl_cli_report_say (cli->report,
+                      _ ("Memory on the device, in the window: %.1f MB of prepared parameters, %.1f MB of trace, "
+                         "%.1f MB of relevance, %.1f MB of scratch"),
+                      (double) sum.parameter_bytes / 1e6, (double) sum.trace_bytes / 1e6,
+                      (double) sum.relevance_bytes / 1e6, (double) stats->scratch_bytes / 1e6);
   return TRUE;
 }
 
@@ -65,6 +108,7 @@ info (BklCli *cli, GError **error)
     report_layer (cli, &model->layers[i], &rules[i], title_width);
 
   json_object_set_int_member (json, "parameters", (gint64) model->n_parameters);
+  json_object_set_string_member (json, "checksum", model->checksum);
   json_object_set_int_member (json, "classes", model->n_classes);
   json_object_set_string_member (json, "preset", cli->question->preset);
   json_object_set_boolean_member (json, "supported", bkl_model_check (model, &unsupported));

@@ -8,6 +8,7 @@ predict (BklCli *cli, GError **error)
   if (!bkl_cli_open (cli, BKL_RUN_ONCE, error))
     return FALSE;
   cli->question->method = BKL_METHOD_NONE;
+  cli->question->every_layer = FALSE;
   explanation = bkl_explainer_ask (cli->explainer, cli->question, NULL, error);
   if (explanation == NULL)
     return FALSE;

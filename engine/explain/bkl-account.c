@@ -41,6 +41,9 @@ void
 bkl_entries_free (BklEntry *entries, guint n_entries)
 {
   for (guint i = 0; entries != NULL && i < n_entries; i++)
-    g_free (entries[i].map.values);
+    {
+      g_free (entries[i].map.values);
+      g_free (entries[i].shares);
+    }
   g_free (entries);
 }

@@ -12,6 +12,13 @@ typedef struct
   float *values;
 } BklMap;
 
+/* What one layer passes to another that it reads. */
+typedef struct
+{
+  guint to;
+  double positive, negative;
+} BklShare;
+
 /* The gradient has no account: under that method only `map`, `positive` and `negative` are set. */
 typedef struct
 {
@@ -20,6 +27,8 @@ typedef struct
   double leaves;             /* what goes on to its inputs */
   double absorbed;           /* by bias, constants and stabiliser; computed from their terms */
   double unexplained;        /* what arrives, less those two */
+  guint n_shares;
+  BklShare *shares; /* the parts of `leaves`; none for an input that gets nothing */
 } BklEntry;
 
 typedef struct

@@ -14,6 +14,7 @@ typedef struct
   guint layer;
   Part part;
   gboolean is_in_map;
+  guint to; /* the layer that it leaves for */
   gint64 offset, length;
 } Item;
 
@@ -129,7 +130,7 @@ bkl_observer_watch (BklObserver *observer, guint layer, const BklTensor *output,
 void
 bkl_observer_watch_leaving (BklObserver *observer, guint layer, const BklTensor *input, BklView view)
 {
-  Item item = { .layer = layer, .part = PART_LEAVING };
+  Item item = { .layer = layer, .part = PART_LEAVING, .to = bkl_tensor_get_layer (input) };
 
   add_item (observer, item, pool (observer, input, BKL_FORMULA_POSITIVE, view));
   add_item (observer, item, pool (observer, input, BKL_FORMULA_NEGATIVE, view));
@@ -156,6 +157,22 @@ bkl_observer_finish (BklObserver *observer, gint64 pictures)
   return bkl_record_pieces (observer->recorder, layout, places, pieces, observer->pieces->len);
 }
 
+/* `amount` has one sign throughout. */
+static void
+add_share (BklEntry *entry, guint to, double amount)
+{
+  guint i = 0;
+
+  while (i < entry->n_shares && entry->shares[i].to != to)
+    i++;
+  if (i == entry->n_shares)
+    {
+      entry->shares = g_renew (BklShare, entry->shares, ++entry->n_shares);
+      entry->shares[i] = (BklShare){ .to = to };
+    }
+  *(amount < 0 ? &entry->shares[i].negative : &entry->shares[i].positive) += amount;
+}
+
 BklEntry *
 bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_account)
 {
@@ -179,6 +196,8 @@ bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_
       for (gint64 k = 0; k < item->length; k++)
         total += row[item->offset + k];
       *totals[item->part] += total;
+      if (item->part == PART_LEAVING)
+        add_share (entry, item->to, total);
       for (gint64 k = 0; item->is_in_map && k < item->length; k++)
         entry->map.values[k] += row[item->offset + k];
     }

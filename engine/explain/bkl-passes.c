@@ -113,6 +113,7 @@ record_forward (const Recording *recording)
     {
       const BklNode *node = nodes->pdata[i];
 
+      bkl_recorder_set_owner (recording->recorder, i + 1, FALSE);
       node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = recording->trace });
       bkl_recorder_next_layer (recording->recorder);
     }
@@ -200,9 +201,11 @@ record_backward (const Recording *recording, BklView start)
   receive (recording, network->logits, first);
   for (guint i = nodes->len; i-- > 0;)
     {
+      bkl_recorder_set_owner (recording->recorder, i + 1, TRUE);
       record_node_backward (recording, nodes->pdata[i]);
       bkl_recorder_next_layer (recording->recorder);
     }
+  bkl_recorder_set_owner (recording->recorder, 0, TRUE);
   if (recording->observer != NULL)
     bkl_observer_watch (recording->observer, 0, network->input, get_flow (recording, network->input).view);
 }

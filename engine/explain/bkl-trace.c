@@ -135,3 +135,9 @@ bkl_trace_get_stats (const BklTrace *trace)
 {
   return bkl_program_get_stats (trace->program);
 }
+
+const BklProgram *
+bkl_trace_get_program (const BklTrace *trace)
+{
+  return trace->program;
+}

@@ -36,4 +36,6 @@ BklEntry *bkl_trace_read_entries (BklTrace *trace, gint64 picture, GCancellable 
 
 const BklProgramStats *bkl_trace_get_stats (const BklTrace *trace);
 
+const BklProgram *bkl_trace_get_program (const BklTrace *trace);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklTrace, bkl_trace_free)

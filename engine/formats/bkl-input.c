@@ -1,8 +1,8 @@
 #include "engine/formats/bkl-input.h"
 
+#include "engine/base/bkl-checksum.h"
 #include "engine/base/bkl-error.h"
 #include "engine/formats/bkl-npy.h"
-#include "engine/formats/bkl-preprocess.h"
 #include "engine/formats/bkl-user-file.h"
 
 static BklShape
@@ -45,7 +45,7 @@ load_picture (BklInput *input, const BklModelFacts *facts, const BklSettings *se
                    facts->channels, name);
       return NULL;
     }
-  values = bkl_preprocess_picture (input->path, facts->channels, settings, input->warnings, error);
+  values = bkl_preprocess_picture (input->path, facts->channels, settings, &input->framing, input->warnings, error);
   if (values == NULL)
     return NULL;
 
@@ -134,7 +134,7 @@ bkl_input_load (const char *path, const BklModelFacts *facts, const BklSettings 
     input->tensor = load_array (path, facts, settings, error);
   else
     input->tensor = load_picture (input, facts, settings, error);
-  if (input->tensor == NULL)
+  if (input->tensor == NULL || (input->checksum = bkl_checksum_files (&path, 1, error)) == NULL)
     return NULL;
   input->pixels = recover_pixels (input, facts, settings);
   return g_steal_pointer (&input);
@@ -152,6 +152,7 @@ clear_input (gpointer data)
   BklInput *input = data;
 
   g_free (input->path);
+  g_free (input->checksum);
   g_clear_pointer (&input->tensor, bkl_array_unref);
   g_free (input->pixels);
   g_ptr_array_unref (input->warnings);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "engine/base/bkl-array.h"
-#include "engine/formats/bkl-settings.h"
+#include "engine/formats/bkl-preprocess.h"
 
 typedef struct
 {
   char *path;
-  BklArray *tensor; /* 1 × C × H × W, or 1 × H × W × C */
+  char *checksum;     /* of the file, when it was read */
+  BklFraming framing; /* all zeros for an array */
+  BklArray *tensor;   /* 1 × C × H × W, or 1 × H × W × C */
   guint width, height;
   guint8 *pixels;      /* the tensor as a picture again: width × height × RGB */
   GPtrArray *warnings; /* strings for the user */

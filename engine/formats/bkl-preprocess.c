@@ -139,9 +139,15 @@ warn_of_losses (const BklPicture *picture, GPtrArray *warnings)
                      g_strdup_printf (_ ("“%s” has several pages or frames. Only the first is used."), picture->name));
 }
 
+static double
+to_source (const BklSpan *span, guint place)
+{
+  return (double) (span->first + place) * span->source / span->resized;
+}
+
 float *
-bkl_preprocess_picture (const char *path, guint channels, const BklSettings *settings, GPtrArray *warnings,
-                        GError **error)
+bkl_preprocess_picture (const char *path, guint channels, const BklSettings *settings, BklFraming *framing,
+                        GPtrArray *warnings, GError **error)
 {
   g_autoptr (BklPicture) picture = bkl_picture_open (path, channels == 1, error);
   g_autoptr (BklResizer) resizer = NULL;
@@ -151,6 +157,12 @@ bkl_preprocess_picture (const char *path, guint channels, const BklSettings *set
 
   if (picture == NULL || !place (picture, settings, &placement, error))
     return NULL;
+  *framing = (BklFraming){ picture->width,
+                           picture->height,
+                           to_source (&placement.across, 0),
+                           to_source (&placement.down, 0),
+                           to_source (&placement.across, placement.across.kept),
+                           to_source (&placement.down, placement.down.kept) };
   resizer = bkl_resizer_new (&placement.across, &placement.down, picture->channels, picture->is_8_bit, settings);
   if (!feed_rows (picture, settings, resizer, error))
     return NULL;

@@ -22,6 +22,7 @@ bkl_graph_new (void)
   graph->inputs = g_ptr_array_new ();
   graph->outputs = g_ptr_array_new ();
   graph->metadata = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  graph->files = g_ptr_array_new_with_free_func (g_free);
   return graph;
 }
 
@@ -34,6 +35,7 @@ bkl_graph_free (BklGraph *graph)
   g_ptr_array_unref (graph->inputs);
   g_ptr_array_unref (graph->outputs);
   g_hash_table_unref (graph->metadata);
+  g_ptr_array_unref (graph->files);
   g_free (graph);
 }
 

@@ -66,6 +66,7 @@ typedef struct
   GHashTable *names;           /* tensors by name; an Identity's output is another name of its input */
   GPtrArray *inputs, *outputs; /* tensors */
   GHashTable *metadata;        /* text by key */
+  GPtrArray *files;            /* the paths of all that was read for it, the model's own first */
 } BklGraph;
 
 BklGraph *bkl_graph_new (void);

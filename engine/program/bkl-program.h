@@ -35,4 +35,15 @@ gboolean bkl_program_read (BklProgram *program, BklView result, float *numbers, 
 
 const BklProgramStats *bkl_program_get_stats (const BklProgram *program);
 
+typedef struct
+{
+  const BklValue *value;
+  const BklStep *steps; /* what really runs for it */
+  guint n_steps;
+  gboolean is_kept;
+} BklWork;
+
+/* A BklWork for each constant and variable, then for each value in the order in which they run. */
+GArray *bkl_program_list_work (const BklProgram *program);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklProgram, bkl_program_free)

@@ -6,6 +6,7 @@ struct BklRecorder
   GHashTable *values; /* by recipe */
   GPtrArray *order;   /* those of this recording */
   guint recording, layer;
+  BklOwner owner;
   guint64 clock;
   GError *error;
 };
@@ -96,6 +97,7 @@ bkl_recorder_restart (BklRecorder *recorder)
 {
   recorder->recording++;
   recorder->layer = 0;
+  recorder->owner = (BklOwner){ 0 };
   g_ptr_array_set_size (recorder->order, 0);
 }
 
@@ -109,6 +111,12 @@ void
 bkl_recorder_next_pass (BklRecorder *recorder)
 {
   recorder->layer += BKL_LAYERS_PER_SEGMENT - recorder->layer % BKL_LAYERS_PER_SEGMENT;
+}
+
+void
+bkl_recorder_set_owner (BklRecorder *recorder, guint layer, gboolean is_backward)
+{
+  recorder->owner = (BklOwner){ layer, is_backward };
 }
 
 static GByteArray *
@@ -165,6 +173,7 @@ intern (BklRecorder *recorder, GByteArray *recipe, BklView *layout, gboolean *is
       value->recording = recorder->recording;
       value->index = recorder->order->len;
       value->layer = recorder->layer;
+      value->owner = recorder->owner;
       g_ptr_array_add (recorder->order, value);
     }
   layout->buffer = &value->buffer;

@@ -19,6 +19,13 @@ typedef enum
   BKL_STAGE_TARGET = 7,
 } BklStage;
 
+/* Whom a value's time and memory are charged to. */
+typedef struct
+{
+  guint layer; /* of the network */
+  gboolean is_backward;
+} BklOwner;
+
 typedef struct
 {
   BklBuffer buffer; /* first, so that a view leads to its value */
@@ -32,6 +39,7 @@ typedef struct
   guint recording; /* the last one that touched it */
   guint index;     /* its place in that one */
   guint layer;     /* how many layers came before it there */
+  BklOwner owner;  /* the first that asked for it there */
 
   gboolean owns_memory;
   guint64 written_at; /* on the recorder's clock; 0 if it holds nothing */
@@ -58,6 +66,9 @@ void bkl_recorder_restart (BklRecorder *recorder);
 void bkl_recorder_next_layer (BklRecorder *recorder);
 void bkl_recorder_next_pass (BklRecorder *recorder);
 #define BKL_LAYERS_PER_SEGMENT 8
+
+/* For all that is recorded from here on. */
+void bkl_recorder_set_owner (BklRecorder *recorder, guint layer, gboolean is_backward);
 
 /* The value that `steps` fill. Their outputs, and `layout`, are views of no buffer; the result is `layout` on it. */
 BklView bkl_recorder_add (BklRecorder *recorder, const BklStep *steps, guint n_steps, BklView layout);

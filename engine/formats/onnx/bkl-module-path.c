@@ -29,7 +29,8 @@ from_node_name (const char *name)
   return g_string_free (path, path->len == 0);
 }
 
-/* A Conv into which the exporter folded a BatchNorm has lost its scopes, but its weight is "layer1.0.conv1.weight". */
+/* A Conv into which the exporter folded a BatchNorm has the BatchNorm's scopes or none, but its weight is
+ * "layer1.0.conv1.weight". */
 static char *
 from_weight (const BklTensor *weight)
 {
@@ -43,6 +44,10 @@ from_weight (const BklTensor *weight)
 char *
 bkl_module_path_find (const BklNode *node, const char *scopes)
 {
+  char *own = scopes != NULL && bkl_node_is (node, "Conv") ? from_weight (bkl_node_input (node, 1)) : NULL;
+
+  if (own != NULL)
+    return own;
   if (scopes != NULL)
     return from_scopes (scopes);
   return node->name[0] == '/' ? from_node_name (node->name) : from_weight (bkl_node_input (node, 1));

@@ -60,9 +60,9 @@ read_part (GFile *file, guint64 offset, void *data, gsize size, GError **error)
 }
 
 void *
-bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, const char *model_path,
-                        GError **error)
+bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, GPtrArray *files, GError **error)
 {
+  const char *model_path = files->pdata[0];
   const char *location = get_entry (tensor, "location", "");
   g_autofree char *shown = g_utf8_make_valid (location, -1);
   g_autofree char *folder = g_path_get_dirname (model_path);
@@ -72,6 +72,8 @@ bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size
   g_autofree void *data = NULL;
   guint64 offset;
 
+  if (!g_ptr_array_find_with_equal_func (files, path, g_str_equal, NULL))
+    g_ptr_array_add (files, g_strdup (path));
   if (g_path_is_absolute (location) || !is_the_models_own (path, folder, model_path))
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
                  _ ("It keeps weights in “%s”, outside its own folder. Export it with its weights beside it."), shown);

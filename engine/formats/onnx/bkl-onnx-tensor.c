@@ -123,7 +123,7 @@ read_shape (const Onnx__Tensor *tensor, const char *name, BklShape *shape, GErro
 }
 
 static BklArray *
-read_array (Onnx__Tensor *tensor, const char *name, const char *model_path, GError **error)
+read_array (Onnx__Tensor *tensor, const char *name, GPtrArray *files, GError **error)
 {
   BklShape shape;
   gsize count, size, in_field, field_size;
@@ -138,7 +138,7 @@ read_array (Onnx__Tensor *tensor, const char *name, const char *model_path, GErr
 
   if (count > 0 && tensor->data_location == LOCATION_EXTERNAL)
     {
-      raw = bkl_onnx_external_read (tensor, name, count * size, model_path, error);
+      raw = bkl_onnx_external_read (tensor, name, count * size, files, error);
       return raw != NULL ? from_raw (tensor->data_type, &shape, raw) : NULL;
     }
   if (tensor->raw_data.len == count * size)
@@ -157,7 +157,7 @@ read_array (Onnx__Tensor *tensor, const char *name, const char *model_path, GErr
 }
 
 BklArray *
-bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, const char *model_path, char **name, GError **error)
+bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *files, char **name, GError **error)
 {
   Onnx__Tensor *tensor = onnx__tensor__unpack (NULL, packed->len, packed->data);
   BklArray *array;
@@ -168,7 +168,7 @@ bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, const char *model_path,
       return NULL;
     }
   *name = g_utf8_make_valid (tensor->name, -1);
-  array = read_array (tensor, *name, model_path, error);
+  array = read_array (tensor, *name, files, error);
   onnx__tensor__free_unpacked (tensor, NULL);
   return array;
 }

@@ -3,11 +3,12 @@
 #include "engine/base/bkl-array.h"
 #include "engine/formats/onnx/onnx.pb-c.h"
 
-/* Unpacks a TensorProto of the model at `model_path`. `name` gets its name, which the caller frees, even on failure. */
-BklArray *bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, const char *model_path, char **name, GError **error);
+/* Unpacks a TensorProto of the model that is the first of `files`, and adds any other file that it reads. `name` gets
+ * its name, which the caller frees, even on failure. */
+BklArray *bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *files, char **name, GError **error);
 
 /* Reads the `size` bytes of a tensor that are kept in another file. The caller frees them. */
-void *bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, const char *model_path,
+void *bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, GPtrArray *files,
                               GError **error);
 
 /* Fails, saying that the bytes are no ONNX. */

@@ -21,7 +21,6 @@ enum
 
 typedef struct
 {
-  const char *path;
   BklGraph *graph;
   guint opset;
   GHashTable *node_names;
@@ -85,7 +84,7 @@ read_attribute (Reader *reader, BklNode *node, const Onnx__Attribute *proto, GEr
       attribute.texts = new_texts (proto->strings, proto->n_strings);
       break;
     case ATTRIBUTE_TENSOR:
-      attribute.array = bkl_onnx_tensor_read (&proto->t, reader->path, &tensor_name, error);
+      attribute.array = bkl_onnx_tensor_read (&proto->t, reader->graph->files, &tensor_name, error);
       if (attribute.array == NULL)
         return FALSE;
       break;
@@ -155,7 +154,7 @@ static gboolean
 read_initializer (Reader *reader, ProtobufCBinaryData *packed, GError **error)
 {
   g_autofree char *name = NULL;
-  BklArray *value = bkl_onnx_tensor_read (packed, reader->path, &name, error);
+  BklArray *value = bkl_onnx_tensor_read (packed, reader->graph->files, &name, error);
 
   if (value == NULL)
     return FALSE;
@@ -256,7 +255,8 @@ bkl_onnx_read (const char *path, GError **error)
 
   if (model == NULL)
     return NULL;
-  is_read = read_model (&(Reader){ path, graph, 0, node_names }, model, error);
+  g_ptr_array_add (graph->files, g_strdup (path));
+  is_read = read_model (&(Reader){ graph, 0, node_names }, model, error);
   onnx__model__free_unpacked (model, NULL);
   return is_read ? g_steal_pointer (&graph) : NULL;
 }
