@@ -12,6 +12,8 @@ struct BklExplainer
   BklRunMode mode;
   BklModel *model;
   BklTrace *trace;
+  void (*pause) (gpointer data);
+  gpointer pause_data;
 
   BklInput *input;
   BklSettings input_settings;
@@ -26,6 +28,13 @@ bkl_explainer_new (BklDevice *device, BklRunMode mode)
   explainer->device = device;
   explainer->mode = mode;
   return explainer;
+}
+
+void
+bkl_explainer_set_pause (BklExplainer *explainer, void (*pause) (gpointer data), gpointer data)
+{
+  explainer->pause = pause;
+  explainer->pause_data = data;
 }
 
 static void
@@ -239,6 +248,8 @@ bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancel
   g_return_val_if_fail (MAX (question->target, question->against) < (int) question->model->n_classes
                             || question->model->n_classes == 0,
                         NULL);
+  if (explainer->pause != NULL)
+    explainer->pause (explainer->pause_data);
   if (!use_model (explainer, question->model, error) || !use_input (explainer, question, error))
     return NULL;
   explanation = bkl_explanation_new (question, explainer->input);

@@ -12,6 +12,9 @@ BklExplainer *bkl_explainer_new (BklDevice *device, BklRunMode mode);
 
 void bkl_explainer_free (BklExplainer *explainer);
 
+/* `pause` is called before each pass. It may use the device for other work, but not this explainer. */
+void bkl_explainer_set_pause (BklExplainer *explainer, void (*pause) (gpointer data), gpointer data);
+
 /* The caller owns the explanation. */
 BklExplanation *bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
                                    GError **error);
