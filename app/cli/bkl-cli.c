@@ -1,5 +1,7 @@
 #include "app/cli/bkl-cli.h"
 
+#include <glib/gstdio.h>
+
 #include "engine/explain/bkl-auto-device.h"
 #include "engine/formats/bkl-npy.h"
 
@@ -79,17 +81,47 @@ bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error)
          && bkl_cli_open_device (cli, mode, error);
 }
 
+static gboolean
+fail_writing (const char *path, int cause, GError **error)
+{
+  return BKL_FAIL (error, OUTPUT, _ ("“%s” cannot be written. %s."), path, g_strerror (cause));
+}
+
+/* A failure sets errno. GLib's own function would name the draft in its message. */
+static gboolean
+write_new_file (const char *path, GBytes *bytes)
+{
+  FILE *file = g_fopen (path, "wbx");
+  gboolean is_written = file != NULL && fwrite (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 1, file) == 1;
+
+  return file != NULL && fclose (file) == 0 && is_written;
+}
+
+/* The array takes its name only after the drawing has been written. */
+gboolean
+bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDrawFunc draw, gconstpointer data, GError **error)
+{
+  const char *path = cli->options.npy;
+  g_autoptr (GBytes) bytes = path != NULL ? bkl_npy_encode (array) : NULL;
+  g_autofree char *draft = path != NULL ? g_strdup_printf ("%s.%08x", path, g_random_int ()) : NULL;
+  gboolean is_done;
+
+  if (path == NULL)
+    return cli->options.png == NULL || draw (cli, data, error);
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return fail_writing (path, EISDIR, error);
+  is_done = (write_new_file (draft, bytes) || fail_writing (path, errno, error))
+            && (cli->options.png == NULL || draw (cli, data, error))
+            && (g_rename (draft, path) == 0 || fail_writing (path, errno, error));
+  if (!is_done)
+    g_unlink (draft);
+  return is_done;
+}
+
 gboolean
 bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error)
 {
-  g_autoptr (GBytes) bytes = cli->options.npy != NULL ? bkl_npy_encode (array) : NULL;
-  g_autoptr (GError) cause = NULL;
-
-  if (bytes == NULL
-      || g_file_set_contents (cli->options.npy, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
-                              &cause))
-    return TRUE;
-  return BKL_FAIL (error, OUTPUT, _ ("“%s” cannot be written. %s"), cli->options.npy, cause->message);
+  return bkl_cli_write_files (cli, array, NULL, NULL, error);
 }
 
 void

@@ -44,6 +44,11 @@ gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
 /* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
 gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);
 
+/* The same, and has `draw` write the file of -o, if that was given. Either both are written or neither is. */
+typedef gboolean (*BklCliDrawFunc) (const BklCli *cli, gconstpointer data, GError **error);
+gboolean bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDrawFunc draw, gconstpointer data,
+                              GError **error);
+
 /* Add to the report. */
 void bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *explanation, guint class_index);
 void bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation);

@@ -1,5 +1,3 @@
-#include <glib/gstdio.h>
-
 #include "app/cli/bkl-cli.h"
 
 static void
@@ -70,27 +68,10 @@ report_account (BklCli *cli, const BklExplanation *explanation)
                       account->balances ? _ ("The account balances.") : _ ("The account does not balance."));
 }
 
-/* Either both files are written or neither is: the drawing takes its name only after the array has been written. */
 static gboolean
-write_files (const BklCli *cli, const BklExplanation *explanation, GError **error)
+draw (const BklCli *cli, gconstpointer explanation, GError **error)
 {
-  const BklCliOptions *options = &cli->options;
-  g_autofree char *draft = NULL;
-
-  if (options->png == NULL)
-    return bkl_cli_write_npy (cli, explanation->values, error);
-  if (options->npy == NULL || g_file_test (options->png, G_FILE_TEST_IS_DIR))
-    return bkl_export_png (explanation, &options->drawing, options->png, error);
-
-  draft = g_strdup_printf ("%s.%08x", options->png, g_random_int ());
-  if (!bkl_export_png (explanation, &options->drawing, draft, error))
-    return FALSE;
-  if (bkl_cli_write_npy (cli, explanation->values, error)
-      && (g_rename (draft, options->png) == 0
-          || BKL_FAIL (error, OUTPUT, _ ("“%s” cannot be written. %s"), options->png, g_strerror (errno))))
-    return TRUE;
-  g_unlink (draft);
-  return FALSE;
+  return bkl_export_png (explanation, &cli->options.drawing, cli->options.png, error);
 }
 
 static gboolean
@@ -107,7 +88,7 @@ explain (BklCli *cli, GError **error)
   report_question (cli, explanation);
   if (cli->question->method == BKL_METHOD_LRP)
     report_account (cli, explanation);
-  return write_files (cli, explanation, error);
+  return bkl_cli_write_files (cli, explanation->values, draw, explanation, error);
 }
 
 const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT", N_ ("Explain a prediction, and draw its heatmap"),

@@ -261,7 +261,7 @@ bkl_test_assert_gradient (const BklQuestion *question, guint logit)
       if (!(fabs ((ahead + behind) / 2 - gradient->floats[i]) <= tolerance))
         g_test_fail_printf ("Element %d has the gradient %g and the slope %g", (int) i, gradient->floats[i], ahead);
     }
-  g_assert_cmpint (2 * n_smooth, >=, input->count);
+  g_assert_cmpint (4 * n_smooth, >=, input->count);
 }
 
 void

@@ -10,8 +10,15 @@ engine_test_env = {
 
 # Each name says whether the test runs the command line.
 engine_tests = {
+  'account': false,
   'cases': true,
+  'choice': false,
+  'cli': true,
+  'damaged': false,
+  'random': false,
+  'reruns': false,
   'rules': false,
+  'thread': false,
 }
 
 foreach name, runs_cli : engine_tests
@@ -24,3 +31,9 @@ foreach name, runs_cli : engine_tests
     timeout: 300,
   )
 endforeach
+
+test('engine-op-compiles', find_program('test-op-compiles'),
+  args: [cc.cmd_array(), '-I' + meson.project_source_root()],
+  protocol: 'tap',
+  suite: 'engine',
+)

@@ -44,6 +44,7 @@ bkl_test_write (const char *name, const char *contents, gssize size)
       g_test_queue_destroy (remove_folder, NULL);
     }
   path = g_build_filename (folder, name, NULL);
+  g_remove (path); /* GLib 2.74 would leave the end of a longer file. */
   g_assert_true (g_file_set_contents_full (path, contents, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   g_test_queue_destroy (remove_file, path);
   return path;
