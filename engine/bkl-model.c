@@ -5,6 +5,8 @@
 #include "engine/base/bkl-paths.h"
 #include "engine/bkl-layers.h"
 #include "engine/fold/bkl-patterns.h"
+#include "engine/formats/hub/bkl-hub-folder.h"
+#include "engine/formats/hub/bkl-hub.h"
 #include "engine/formats/onnx/bkl-onnx.h"
 
 #define DEFAULT_SIDE 224
@@ -80,10 +82,20 @@ count_logits (BklModel *model, GError **error)
   return TRUE;
 }
 
+static BklGraph *
+read_graph (const BklModel *model, GError **error)
+{
+  g_autofree char *repository = g_strndup (model->title, strcspn (model->title, "@"));
+
+  if (!g_file_test (model->path, G_FILE_TEST_IS_DIR))
+    return bkl_onnx_read (model->path, error);
+  return bkl_hub_folder_read (model->path, bkl_hub_is_name (model->name) ? repository : model->path, error);
+}
+
 static gboolean
 build (BklModel *model, const char *logits, GError **error)
 {
-  BklGraph *file = bkl_onnx_read (model->path, error);
+  BklGraph *file = read_graph (model, error);
   BklNetwork *network = model->network = file != NULL ? bkl_network_new (file, logits, error) : NULL;
 
   if (network == NULL
@@ -106,20 +118,44 @@ build (BklModel *model, const char *logits, GError **error)
   return bkl_settings_complete (&model->settings, &model->facts, model->warnings, error);
 }
 
+/* Sets the name, the path and the title. */
+static gboolean
+locate (BklModel *model, const char *name, GError **error)
+{
+  if (g_str_equal (name, "sample"))
+    {
+      model->name = g_strdup (name);
+      model->path = bkl_paths_find_data ("sample/model.onnx", error);
+      model->title = g_strdup (_ ("Sample"));
+    }
+  else if (bkl_hub_is_name (name))
+    {
+      if ((model->name = bkl_hub_tidy_name (name, error)) == NULL)
+        return FALSE;
+      if ((model->path = bkl_hub_find_cached (name)) == NULL)
+        model->path = bkl_hub_fetch (name, NULL, NULL, NULL, error);
+      model->title = g_strdup (model->name + strlen (BKL_HUB_PREFIX));
+    }
+  else
+    {
+      if ((model->path = bkl_hub_folder_find (name)) == NULL)
+        model->path = g_strdup (name);
+      model->name = g_strdup (model->path);
+      model->title = g_filename_display_basename (model->path);
+    }
+  return model->path != NULL;
+}
+
 BklModel *
 bkl_model_open (const char *name, const BklSettings *overrides, const char *logits, GError **error)
 {
   g_autoptr (BklModel) model = g_atomic_rc_box_new0 (BklModel);
-  gboolean is_sample = g_str_equal (name, "sample");
 
   model->warnings = g_ptr_array_new_with_free_func (g_free);
-  model->name = g_strdup (name);
   model->logits = g_strdup (logits);
-  model->path = is_sample ? bkl_paths_find_data ("sample/model.onnx", error) : g_strdup (name);
-  model->title = is_sample ? g_strdup (_ ("Sample")) : g_filename_display_basename (name);
   if (overrides != NULL)
     bkl_settings_copy (overrides, &model->settings);
-  if (model->path == NULL)
+  if (!locate (model, name, error))
     return NULL;
   if (build (model, logits, error))
     return g_steal_pointer (&model);

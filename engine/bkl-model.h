@@ -46,9 +46,9 @@ typedef struct
 
 typedef struct
 {
-  char *name, *logits; /* as they were given to bkl_model_open() */
-  char *path;
-  char *checksum; /* of its files, when they were read */
+  char *name, *logits; /* with these, bkl_model_open() opens it again */
+  char *path;          /* of its file or folder */
+  char *checksum;      /* of its files, when they were read */
   char *title;
   BklModelFacts facts;
   BklSettings settings; /* complete */
@@ -61,7 +61,8 @@ typedef struct
   BklNetwork *network;
 } BklModel;
 
-/* `name` is an ONNX file or "sample". `overrides` are the user's settings and `logits` names the tensor to start from;
+/* `name` is an ONNX file, a Hugging Face folder, "hf:OWNER/NAME" (which is downloaded if no cache has it) or "sample".
+ * `overrides` are the user's settings and `logits` names the tensor to start from;
  * both may be NULL. A model with unsupported layers opens, so that it can be drawn. */
 BklModel *bkl_model_open (const char *name, const BklSettings *overrides, const char *logits, GError **error);
 

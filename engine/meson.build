@@ -11,6 +11,7 @@ subdir('ops')
 subdir('fold')
 subdir('explain')
 subdir('formats')
+subdir('formats/hub')
 subdir('formats/onnx')
 
 engine_sources += files(

@@ -2,8 +2,10 @@
 
 #include <glib/gstdio.h>
 
+#include "app/cli/bkl-cli-download.h"
 #include "engine/explain/bkl-auto-device.h"
 #include "engine/formats/bkl-npy.h"
+#include "engine/formats/hub/bkl-hub.h"
 
 #define N_LIKELIEST 5
 
@@ -32,6 +34,8 @@ bkl_cli_open_model (BklCli *cli, GError **error)
   const BklCliOptions *options = &cli->options;
   BklQuestion *question;
 
+  if (bkl_hub_is_name (cli->operands[0]) && !bkl_cli_download (cli->operands[0], error))
+    return FALSE;
   cli->model = bkl_model_open (cli->operands[0], &options->settings, options->logits, error);
   if (cli->model == NULL)
     return FALSE;

@@ -14,8 +14,8 @@ print_help (void)
   printf ("%s\n\n", _ ("Usage: backlit-cli VERB [OPTION…]"));
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
     printf ("  %-10s %-12s %s\n", verbs[i]->name, verbs[i]->operands, _ (verbs[i]->summary));
-  printf ("\n%s\n", _ ("MODEL is an ONNX file or “sample”. INPUT is a picture, or a .npy array that is "
-                       "preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
+  printf ("\n%s\n", _ ("MODEL is an ONNX file, a Hugging Face folder, hf:OWNER/NAME or “sample”.\nINPUT is a picture, "
+                       "or a .npy array that is preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
 }
 
 static gboolean

@@ -203,6 +203,10 @@ read_model (Reader *reader, JsonNode *config)
   JsonNode *labels = bkl_json_get_member (config, "id2label");
   double side = get_number (config, "image_size", 0);
 
+  /* Old versions of timm wrote all at the top level. */
+  if (timm == NULL && bkl_json_get_member (config, "architecture") != NULL
+      && bkl_json_get_member (config, "input_size") != NULL)
+    timm = config;
   if (timm != NULL)
     read_timm (reader, timm);
   if (side > 0)

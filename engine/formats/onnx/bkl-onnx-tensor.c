@@ -62,9 +62,8 @@ set_from_bits (BklArray *array, gint64 index, guint64 bits)
                            is_signed ? (gint64) (bits << spare) >> spare : (gint64) (bits << spare >> spare));
 }
 
-/* Takes `raw`. */
-static BklArray *
-from_raw (BklType type, const BklShape *shape, void *raw)
+BklArray *
+bkl_onnx_tensor_from_raw (BklType type, const BklShape *shape, void *raw)
 {
   gsize size = stored_size (type);
   BklArray *array;
@@ -139,10 +138,10 @@ read_array (Onnx__Tensor *tensor, const char *name, GPtrArray *files, GError **e
   if (count > 0 && tensor->data_location == LOCATION_EXTERNAL)
     {
       raw = bkl_onnx_external_read (tensor, name, count * size, files, error);
-      return raw != NULL ? from_raw (tensor->data_type, &shape, raw) : NULL;
+      return raw != NULL ? bkl_onnx_tensor_from_raw (tensor->data_type, &shape, raw) : NULL;
     }
   if (tensor->raw_data.len == count * size)
-    return from_raw (tensor->data_type, &shape, g_steal_pointer (&tensor->raw_data.data));
+    return bkl_onnx_tensor_from_raw (tensor->data_type, &shape, g_steal_pointer (&tensor->raw_data.data));
   if (in_field != count || count == 0)
     {
       g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
@@ -153,7 +152,7 @@ read_array (Onnx__Tensor *tensor, const char *name, GPtrArray *files, GError **e
   raw = g_malloc (count * size);
   for (gsize i = 0; i < count; i++)
     memcpy (raw + i * size, field + i * field_size, size);
-  return from_raw (tensor->data_type, &shape, raw);
+  return bkl_onnx_tensor_from_raw (tensor->data_type, &shape, raw);
 }
 
 BklArray *

@@ -7,6 +7,9 @@
  * its name, which the caller frees, even on failure. */
 BklArray *bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *files, char **name, GError **error);
 
+/* An array from packed, little-endian numbers of that type. Takes `raw`. */
+BklArray *bkl_onnx_tensor_from_raw (BklType type, const BklShape *shape, void *raw);
+
 /* Reads the `size` bytes of a tensor that are kept in another file. The caller frees them. */
 void *bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size, GPtrArray *files,
                               GError **error);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *repository; /* "OWNER/NAME" */
+  char *revision;   /* a branch, tag or commit; NULL if none was given */
+} BklHubName;
+
+/* Takes the forms of bkl_hub_tidy_name(). Both parts are then safe in a path. Other text is BKL_ERROR_USAGE. */
+gboolean bkl_hub_name_parse (BklHubName *name, const char *text, GError **error);
+
+void bkl_hub_name_clear (BklHubName *name);
+
+gboolean bkl_hub_is_commit (const char *text);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklHubName, bkl_hub_name_clear)
