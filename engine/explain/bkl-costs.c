@@ -24,7 +24,7 @@ bkl_costs_count (const BklProgram *program, BklDevice *device, guint n_layers)
 
   for (guint i = 0; i < all->len; i++)
     {
-      const BklWork *work = &g_array_index (all, BklWork, i);
+      const BklValueWork *work = &g_array_index (all, BklValueWork, i);
       const BklValue *value = work->value;
       BklCost *cost = &costs[value->owner.layer];
       gint64 bytes = value->buffer.length * (gint64) sizeof (float);
@@ -48,7 +48,7 @@ clear_stretch (gpointer stretch)
 }
 
 static gboolean
-have_one_owner (const BklWork *a, const BklWork *b)
+have_one_owner (const BklValueWork *a, const BklValueWork *b)
 {
   return a->value->owner.layer == b->value->owner.layer && a->value->owner.is_backward == b->value->owner.is_backward;
 }
@@ -64,7 +64,7 @@ cut_into_stretches (const BklProgram *program, BklDevice *device, GError **error
   g_array_set_clear_func (stretches, clear_stretch);
   for (guint i = 0; i < all->len; i++)
     {
-      const BklWork *work = &g_array_index (all, BklWork, i);
+      const BklValueWork *work = &g_array_index (all, BklValueWork, i);
       Stretch stretch = { work->value->owner, NULL, &work->value->buffer, INFINITY };
 
       if (work->n_steps == 0 || work->value->stage <= BKL_STAGE_RULES)

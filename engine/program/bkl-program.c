@@ -332,16 +332,16 @@ bkl_program_get_stats (const BklProgram *program)
 GArray *
 bkl_program_list_work (const BklProgram *program)
 {
-  GArray *all = g_array_new (FALSE, FALSE, sizeof (BklWork));
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (BklValueWork));
 
   for (guint i = 0; i < program->n_tasks; i++)
     if (program->tasks[i].value->n_steps == 0)
-      g_array_append_vals (all, &(BklWork){ .value = program->tasks[i].value, .is_kept = TRUE }, 1);
+      g_array_append_vals (all, &(BklValueWork){ .value = program->tasks[i].value, .is_kept = TRUE }, 1);
   for (guint place = 0; place < program->schedule->len; place++)
     {
       const Task *task = program->schedule->pdata[place];
 
-      g_array_append_vals (all, &(BklWork){ task->value, task->steps, task->value->n_steps, task->is_kept }, 1);
+      g_array_append_vals (all, &(BklValueWork){ task->value, task->steps, task->value->n_steps, task->is_kept }, 1);
     }
   return all;
 }

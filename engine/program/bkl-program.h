@@ -41,9 +41,9 @@ typedef struct
   const BklStep *steps; /* what really runs for it */
   guint n_steps;
   gboolean is_kept;
-} BklWork;
+} BklValueWork;
 
-/* A BklWork for each constant and variable, then for each value in the order in which they run. */
+/* A BklValueWork for each constant and variable, then for each value in the order in which they run. */
 GArray *bkl_program_list_work (const BklProgram *program);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklProgram, bkl_program_free)
