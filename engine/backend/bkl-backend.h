@@ -106,4 +106,10 @@ bkl_pool_prefers (float value, float largest)
   return !(value <= largest) & !isnan (largest);
 }
 
+BKL_INLINE float
+bkl_look_up (const float *table, gint64 length, float index)
+{
+  return index >= 0 && index < (float) length ? table[(int) index] : NAN;
+}
+
 G_END_DECLS

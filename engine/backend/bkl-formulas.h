@@ -6,13 +6,7 @@
 
 #pragma once
 
-#include <math.h>
-
-#ifdef __CUDACC__
-#define BKL_INLINE static __host__ __device__ __forceinline__
-#else
-#define BKL_INLINE static inline __attribute__ ((always_inline, unused))
-#endif
+#include "engine/backend/bkl-activation-formulas.h"
 
 /* Arithmetic. */
 
@@ -128,11 +122,11 @@ bkl_formula_ratio (float relevance, float z, float epsilon)
   return relevance / (z + bkl_formula_stabiliser (z, epsilon));
 }
 
-/* An addend's share of the relevance of the sum z. */
+/* An addend's share of the relevance of the sum z. An infinite mask leaves none to share. */
 BKL_INLINE float
 bkl_formula_share (float relevance, float part, float z, float epsilon)
 {
-  return part * bkl_formula_ratio (relevance, z, epsilon);
+  return relevance == 0 ? 0 : part * bkl_formula_ratio (relevance, z, epsilon);
 }
 
 /* The share of a constant addend and of the stabiliser together. */
@@ -187,6 +181,57 @@ bkl_formula_times_sign (float x, float sign)
   return sign < 0 ? -x : x;
 }
 
+/* Softmax and the norms. */
+
+BKL_INLINE float
+bkl_formula_exp_difference (float x, float largest)
+{
+  return bkl_exp (x - largest);
+}
+
+BKL_INLINE float
+bkl_formula_scaled_difference (float a, float b, float scale)
+{
+  return (a - b) * scale;
+}
+
+/* x · (R − y · ΣR), where y = softmax (x). A masked entry gets 0. */
+BKL_INLINE float
+bkl_formula_softmax_share (float relevance, float x, float y, float total)
+{
+  return y == 0 ? 0 : x * (relevance - y * total);
+}
+
+BKL_INLINE float
+bkl_formula_squared_difference (float a, float b)
+{
+  return (a - b) * (a - b);
+}
+
+BKL_INLINE float
+bkl_formula_inverse_deviation (float squares, float count, float epsilon)
+{
+  return 1 / sqrtf (squares / count + epsilon);
+}
+
+BKL_INLINE float
+bkl_formula_normalise (float x, float mean, float inverse_deviation, float weight, float bias)
+{
+  return (x - mean) * inverse_deviation * weight + bias;
+}
+
+BKL_INLINE float
+bkl_formula_weighted_ratio (float relevance, float z, float epsilon, float weight)
+{
+  return weight * bkl_formula_ratio (relevance, z, epsilon);
+}
+
+BKL_INLINE float
+bkl_formula_norm_share (float s, float mean_s, float inverse_deviation, float x)
+{
+  return (s - mean_s) * inverse_deviation * x;
+}
+
 /* X (NAME, name, number of operands) */
 #define BKL_FORMULAS(X)                                                                                                \
   X (COPY, copy, 1)                                                                                                    \
@@ -212,6 +257,15 @@ bkl_formula_times_sign (float x, float sign)
   X (GAMMA_RATIO, gamma_ratio, 5)                                                                                      \
   X (GAMMA_ABSORBED, gamma_absorbed, 6)                                                                                \
   X (GAMMA_SHARE, gamma_share, 4)                                                                                      \
+  X (EXP_DIFFERENCE, exp_difference, 2)                                                                                \
+  X (SCALED_DIFFERENCE, scaled_difference, 3)                                                                          \
+  X (SOFTMAX_SHARE, softmax_share, 4)                                                                                  \
+  X (SQUARED_DIFFERENCE, squared_difference, 2)                                                                        \
+  X (INVERSE_DEVIATION, inverse_deviation, 3)                                                                          \
+  X (NORMALISE, normalise, 5)                                                                                          \
+  X (WEIGHTED_RATIO, weighted_ratio, 4)                                                                                \
+  X (NORM_SHARE, norm_share, 4)                                                                                        \
+  BKL_ACTIVATION_FORMULAS (X)                                                                                          \
   X (TIMES_SIGN, times_sign, 2)
 
 #define BKL_MAX_OPERANDS 6

@@ -19,6 +19,7 @@ bkl_kernel_get_name (BklKernel kernel)
     [BKL_KERNEL_MAP] = "MAP",
     [BKL_KERNEL_SUM] = "SUM",
     [BKL_KERNEL_MATMUL] = "MATMUL",
+    [BKL_KERNEL_LOOKUP] = "LOOKUP",
     [BKL_KERNEL_PACK] = "PACK",
     [BKL_KERNEL_PACK_TRANSPOSED] = "PACK_TRANSPOSED",
     [BKL_KERNEL_CONV] = "CONV",
@@ -161,6 +162,17 @@ check_matrices (const BklStep *step, GError **error)
 }
 
 static gboolean
+check_table (const BklStep *step, GError **error)
+{
+  const BklView *table = &step->in[1];
+
+  if (step->out.rank != 1 || table->rank != 1 || table->dims[0] > 1 << 24)
+    return BKL_FAIL (error, DEVICE, _ ("The operands’ shapes do not fit each other."));
+  return check_dense (&step->in[0], step->out.dims[0], error) && check_dense (&step->out, step->out.dims[0], error)
+         && check_dense (table, table->dims[0], error);
+}
+
+static gboolean
 window_fits (const BklWindow *w)
 {
   for (guint i = 0; i < 2; i++)
@@ -240,6 +252,7 @@ takes_its_inputs (const BklStep *step)
     case BKL_KERNEL_SUM:
       return (guint) step->formula < BKL_N_FORMULAS && step->n_inputs == bkl_formula_arity (step->formula);
     case BKL_KERNEL_MATMUL:
+    case BKL_KERNEL_LOOKUP:
     case BKL_KERNEL_CONV_TRANSPOSED:
       return step->n_inputs == 2;
     case BKL_KERNEL_CONV:
@@ -267,5 +280,7 @@ bkl_step_check (const BklStep *step, BklDevice *device, GError **error)
     return check_formula_shapes (step, error);
   if (step->kernel == BKL_KERNEL_MATMUL)
     return check_matrices (step, error);
+  if (step->kernel == BKL_KERNEL_LOOKUP)
+    return check_table (step, error);
   return bkl_window_check (&step->window, step->kernel, error) && check_window_operands (step, device, error);
 }

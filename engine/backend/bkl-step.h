@@ -50,6 +50,8 @@ typedef enum
   /* out[a, b] = in[0][a, b] · in[1][a, b], for matrices in the last two of four axes. The first two axes of the inputs
    * have any strides from zero up. Each input matrix lies by rows or by columns, perhaps with gaps. `out` is dense. */
   BKL_KERNEL_MATMUL,
+  /* out[i] = in[1][in[0][i]], for dense views of one axis. An index outside the table gives NaN. */
+  BKL_KERNEL_LOOKUP,
 
   /* Rearranges dense weights, out_channels × (in_channels / groups) × size[0] × size[1], for CONV or for
    * CONV_TRANSPOSED with the same window. `out` has one axis, of bkl_device_packed_length(). */

@@ -146,6 +146,8 @@ task_new (BklCpu *cpu, const BklStep *step, GError **error)
       return bkl_cpu_sum_new (cpu, step);
     case BKL_KERNEL_MATMUL:
       return bkl_cpu_matmul_new (cpu, step, error);
+    case BKL_KERNEL_LOOKUP:
+      return bkl_cpu_lookup_new (cpu, step);
     case BKL_KERNEL_PACK:
     case BKL_KERNEL_PACK_TRANSPOSED:
       return bkl_cpu_pack_new (cpu, step, error);

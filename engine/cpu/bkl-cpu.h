@@ -50,6 +50,7 @@ void bkl_cpu_task_free (BklCpuTask *task);
 
 BklCpuTask *bkl_cpu_map_new (const BklCpu *cpu, const BklStep *step);
 BklCpuTask *bkl_cpu_sum_new (const BklCpu *cpu, const BklStep *step);
+BklCpuTask *bkl_cpu_lookup_new (const BklCpu *cpu, const BklStep *step);
 BklCpuTask *bkl_cpu_pool_new (const BklCpu *cpu, const BklStep *step);
 BklCpuTask *bkl_cpu_matmul_new (const BklCpu *cpu, const BklStep *step, GError **error);
 BklCpuTask *bkl_cpu_pack_new (BklCpu *cpu, const BklStep *step, GError **error);

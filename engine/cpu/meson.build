@@ -5,6 +5,7 @@ cpu_deps = [dnnl_dep, dependency('openmp', language: 'c')]
 # the other two flags changes a result.
 cpu_optimization = get_option('optimization') == '2' ? ['optimization=3'] : []
 cpu_lib = static_library('backlit-cpu',
+  'bkl-cpu-lookup.c',
   'bkl-cpu.c', 'bkl-cpu-conv.c', 'bkl-cpu-map.c', 'bkl-cpu-matmul.c', 'bkl-cpu-pack.c', 'bkl-cpu-pool.c',
   'bkl-cpu-primitive.c', 'bkl-cpu-route.c', 'bkl-cpu-sum.c', 'bkl-cpu-thin.c', 'bkl-cpu-tile.c',
   c_args: ['-fno-math-errno', '-fno-trapping-math'],

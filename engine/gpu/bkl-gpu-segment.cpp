@@ -56,6 +56,8 @@ enqueue (BklGpu *gpu, const BklStep *step, GError **error)
       return bkl_gpu_sum (gpu, step, error);
     case BKL_KERNEL_MATMUL:
       return bkl_gpu_matmul (gpu, step, error);
+    case BKL_KERNEL_LOOKUP:
+      return bkl_gpu_lookup (gpu, step, error);
     case BKL_KERNEL_PACK:
     case BKL_KERNEL_PACK_TRANSPOSED:
       return bkl_gpu_pack (gpu, step, error);

@@ -60,6 +60,7 @@ gint64 bkl_gpu_conv_workspace (const BklStep *step);
 gboolean bkl_gpu_map (BklGpu *gpu, const BklStep *step, GError **error);
 gboolean bkl_gpu_sum (BklGpu *gpu, const BklStep *step, GError **error);
 gboolean bkl_gpu_matmul (BklGpu *gpu, const BklStep *step, GError **error);
+gboolean bkl_gpu_lookup (BklGpu *gpu, const BklStep *step, GError **error);
 gboolean bkl_gpu_pack (BklGpu *gpu, const BklStep *step, GError **error);
 gboolean bkl_gpu_conv (BklGpu *gpu, const BklStep *step, GError **error);
 gboolean bkl_gpu_pool (BklGpu *gpu, const BklStep *step, GError **error);

@@ -156,6 +156,20 @@ as_dense (BklRecorder *recorder, BklView view, guint rank, const gint64 *dims)
   return bkl_record_regroup (recorder, bkl_record_dense (recorder, view), rank, dims);
 }
 
+BklView
+bkl_record_lookup (BklRecorder *recorder, BklView table, BklFormula formula, const BklView *operands)
+{
+  BklView indices = bkl_record_map (recorder, formula, operands);
+  BklView flat = { .buffer = indices.buffer, .rank = 1, .dims = { bkl_view_count (indices) }, .strides = { 1 } };
+  BklStep step = { .kernel = BKL_KERNEL_LOOKUP,
+                   .n_inputs = 2,
+                   .in = { flat, as_dense (recorder, table, 1, &table.dims[1]) },
+                   .out = flat };
+
+  step.out.buffer = indices.buffer = NULL;
+  return bkl_recorder_add (recorder, &step, 1, indices);
+}
+
 static BklView
 as_maps (BklRecorder *recorder, BklView view)
 {

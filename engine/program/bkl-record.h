@@ -33,6 +33,9 @@ BklView bkl_record_pieces (BklRecorder *recorder, BklView layout, const BklView 
 /* Products of the matrices in the last two axes. The other axes are broadcast. */
 BklView bkl_record_matmul (BklRecorder *recorder, BklView a, BklView b);
 
+/* table[formula (operands)], for a table with one axis. */
+BklView bkl_record_lookup (BklRecorder *recorder, BklView table, BklFormula formula, const BklView *operands);
+
 /* A convolution or pooling kernel. Feature maps, in and out, are pictures × batch × channels × [rows ×] columns, and
  * `window->maps` is taken from them. A convolution's second operand is its weights, as ONNX's Conv has them. */
 BklView bkl_record_window (BklRecorder *recorder, BklKernel kernel, const BklWindow *window, const BklView *operands,

@@ -143,6 +143,18 @@ slide_window (const BklStep *step)
       pool (step, y, in, out);
 }
 
+static void
+look_up (const BklStep *step)
+{
+  for (gint64 i = 0; i < view_count (&step->out); i++)
+    {
+      gint64 index = (gint64) *view_element (&step->in[0], i);
+      gboolean is_inside = index >= 0 && index < view_count (&step->in[1]);
+
+      *view_element (&step->out, i) = is_inside ? *view_element (&step->in[1], index) : NAN;
+    }
+}
+
 float *
 plain_loops_run (const Trial *trial)
 {
@@ -157,6 +169,8 @@ plain_loops_run (const Trial *trial)
     sum (&step);
   else if (step.kernel == BKL_KERNEL_MATMUL)
     multiply (&step);
+  else if (step.kernel == BKL_KERNEL_LOOKUP)
+    look_up (&step);
   else
     slide_window (&step);
   return result.data;

@@ -196,10 +196,28 @@ random_window_trial_new (BklKernel kernel)
   return trial;
 }
 
+/* Some indices lie outside the table. */
+static Trial *
+random_lookup_trial_new (void)
+{
+  Trial *trial = trial_new (BKL_KERNEL_LOOKUP);
+  gint64 count = between (1, 600), length = between (1, 256);
+  g_autofree float *indices = g_new (float, count);
+
+  for (gint64 i = 0; i < count; i++)
+    indices[i] = (float) between (-1, length);
+  trial_add_input (trial, DENSE (count), indices);
+  trial_add_input (trial, DENSE (length), NULL);
+  trial_set_output (trial, DENSE (count));
+  return trial;
+}
+
 Trial *
 random_trial_new (BklKernel kernel)
 {
   if (kernel == BKL_KERNEL_MAP || kernel == BKL_KERNEL_SUM)
     return random_loop_trial_new (kernel);
+  if (kernel == BKL_KERNEL_LOOKUP)
+    return random_lookup_trial_new ();
   return kernel == BKL_KERNEL_MATMUL ? random_product_trial_new () : random_window_trial_new (kernel);
 }

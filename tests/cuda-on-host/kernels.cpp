@@ -2,6 +2,7 @@
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "engine/gpu/bkl-gpu-conv.cu"
+#include "engine/gpu/bkl-gpu-lookup.cu"
 #include "engine/gpu/bkl-gpu-map.cu"
 #include "engine/gpu/bkl-gpu-pool.cu"
 /* NOLINTEND(bugprone-suspicious-include) */

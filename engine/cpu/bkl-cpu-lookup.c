@@ -1,0 +1,34 @@
+#include "engine/cpu/bkl-cpu.h"
+
+typedef struct
+{
+  BklCpuTask task;
+  const float *indices, *table;
+  float *out;
+  gint64 count, length;
+} Lookup;
+
+static dnnl_status_t
+lookup_run (const BklCpuTask *task, const BklCpu *cpu G_GNUC_UNUSED)
+{
+  const Lookup lookup = *(const Lookup *) task;
+
+#pragma omp parallel for schedule(static)
+  for (gint64 i = 0; i < lookup.count; i++)
+    lookup.out[i] = bkl_look_up (lookup.table, lookup.length, lookup.indices[i]);
+  return dnnl_success;
+}
+
+BklCpuTask *
+bkl_cpu_lookup_new (const BklCpu *cpu, const BklStep *step)
+{
+  Lookup *lookup = g_new0 (Lookup, 1);
+
+  lookup->indices = bkl_view_data (&step->in[0]);
+  lookup->table = bkl_view_data (&step->in[1]);
+  lookup->out = bkl_view_data (&step->out);
+  lookup->count = step->out.dims[0];
+  lookup->length = step->in[1].dims[0];
+  lookup->task = (BklCpuTask){ .run = lookup_run, .threads = bkl_cpu_threads_for_elements (cpu, lookup->count) };
+  return &lookup->task;
+}
