@@ -1,0 +1,10 @@
+foreach name, sources : {'download': ['bkl-test-hub.c'], 'folders': []}
+  test('hub-' + name,
+    executable('test-' + name, f'test-@name@.c', sources, link_with: engine_test_support, dependencies: engine_dep),
+    depends: [data_targets, gpu_modules, backlit_cli],
+    env: engine_test_env,
+    protocol: 'tap',
+    suite: 'engine',
+    timeout: 120,
+  )
+endforeach
