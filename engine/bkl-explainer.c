@@ -37,6 +37,19 @@ bkl_explainer_set_pause (BklExplainer *explainer, void (*pause) (gpointer data),
   explainer->pause_data = data;
 }
 
+BklDevice *
+bkl_explainer_get_device (const BklExplainer *explainer)
+{
+  return explainer->device;
+}
+
+void
+bkl_explainer_pause (BklExplainer *explainer)
+{
+  if (explainer->pause != NULL)
+    explainer->pause (explainer->pause_data);
+}
+
 static void
 drop_input (BklExplainer *explainer)
 {
@@ -248,8 +261,7 @@ bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancel
   g_return_val_if_fail (MAX (question->target, question->against) < (int) question->model->n_classes
                             || question->model->n_classes == 0,
                         NULL);
-  if (explainer->pause != NULL)
-    explainer->pause (explainer->pause_data);
+  bkl_explainer_pause (explainer);
   if (!use_model (explainer, question->model, error) || !use_input (explainer, question, error))
     return NULL;
   explanation = bkl_explanation_new (question, explainer->input);

@@ -15,6 +15,10 @@ void bkl_explainer_free (BklExplainer *explainer);
 /* `pause` is called before each pass. It may use the device for other work, but not this explainer. */
 void bkl_explainer_set_pause (BklExplainer *explainer, void (*pause) (gpointer data), gpointer data);
 
+/* For work that runs passes of its own: the device, and the pause to make before each. */
+BklDevice *bkl_explainer_get_device (const BklExplainer *explainer);
+void bkl_explainer_pause (BklExplainer *explainer);
+
 /* The caller owns the explanation. */
 BklExplanation *bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
                                    GError **error);

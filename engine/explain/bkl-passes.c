@@ -221,6 +221,18 @@ watch_activations (const Recording *recording)
     }
 }
 
+static BklView
+sum_by_channel (const Recording *recording, const BklTensor *tensor)
+{
+  guint axes = 0;
+
+  for (guint axis = 0; tensor->channel_axis != BKL_NO_AXIS && axis < tensor->shape.rank; axis++)
+    axes |= (int) axis != tensor->channel_axis ? 2U << axis : 0;
+  return bkl_record_dense (recording->recorder,
+                           BKL_SUM (recording->recorder, axes, ADD, get_flow (recording, tensor).view,
+                                    bkl_recorder_number (recording->recorder, 0)));
+}
+
 BklPasses
 bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pictures, const BklPlan *plan,
                    BklObserver *observer)
@@ -245,6 +257,8 @@ bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pict
     watch_activations (&recording);
   passes.wanted = bkl_record_dense (recorder, plan->method != BKL_METHOD_NONE ? get_flow (&recording, plan->wanted).view
                                                                               : trace[plan->wanted->index]);
+  if (plan->by_channel != NULL)
+    passes.channels = sum_by_channel (&recording, plan->by_channel);
   if (observer != NULL)
     passes.report = bkl_observer_finish (observer, pictures);
   return passes;

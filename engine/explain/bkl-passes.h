@@ -11,6 +11,7 @@ typedef struct
   BklView input, start;
   /* Results, all dense. `report` is the observer's, and has no buffer without one. */
   BklView logits, wanted, report;
+  BklView channels; /* has no buffer unless the plan asks for it */
 } BklPasses;
 
 /* `observer` may be NULL. */

@@ -20,8 +20,9 @@ typedef struct
   BklMethod method;
   const BklRule *rules; /* for each layer, under LRP */
   gboolean ignore_bias;
-  const BklTensor *wanted; /* whose relevance, gradient or, with no method, value is read */
-  gboolean every_layer;    /* whether each layer's entry is read too */
+  const BklTensor *wanted;     /* whose relevance, gradient or, with no method, value is read */
+  gboolean every_layer;        /* whether each layer's entry is read too */
+  const BklTensor *by_channel; /* whose relevance is read too, summed for each channel; or NULL */
 
   /* For each channel of the input, the bounds that zbox takes if it has none. */
   const float *black, *white;

@@ -51,7 +51,7 @@ recording_serves (const BklTrace *trace, const BklPlan *plan)
 {
   if (trace->program == NULL || trace->mode == BKL_RUN_ONCE || plan->method != trace->plan.method
       || plan->ignore_bias != trace->plan.ignore_bias || plan->wanted != trace->plan.wanted
-      || plan->every_layer != trace->plan.every_layer)
+      || plan->every_layer != trace->plan.every_layer || plan->by_channel != trace->plan.by_channel)
     return FALSE;
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     if (plan->rules[i].kind != trace->kinds[i])
@@ -62,12 +62,15 @@ recording_serves (const BklTrace *trace, const BklPlan *plan)
 static gboolean
 record (BklTrace *trace, const BklPlan *plan, GError **error)
 {
-  BklView results[3];
+  BklView results[4];
+  guint n_results = 2;
 
   drop_recording (trace);
-  trace->plan = (BklPlan){
-    .method = plan->method, .ignore_bias = plan->ignore_bias, .wanted = plan->wanted, .every_layer = plan->every_layer
-  };
+  trace->plan = (BklPlan){ .method = plan->method,
+                           .ignore_bias = plan->ignore_bias,
+                           .wanted = plan->wanted,
+                           .every_layer = plan->every_layer,
+                           .by_channel = plan->by_channel };
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     trace->kinds[i] = plan->rules[i].kind;
 
@@ -76,8 +79,11 @@ record (BklTrace *trace, const BklPlan *plan, GError **error)
   trace->passes = bkl_passes_record (trace->recorder, trace->network, trace->pictures, plan, trace->observer);
   results[0] = trace->passes.logits;
   results[1] = trace->passes.wanted;
-  results[2] = trace->passes.report;
-  trace->program = bkl_program_new (trace->recorder, results, plan->every_layer ? 3 : 2, trace->mode, error);
+  if (plan->by_channel != NULL)
+    results[n_results++] = trace->passes.channels;
+  if (plan->every_layer)
+    results[n_results++] = trace->passes.report;
+  trace->program = bkl_program_new (trace->recorder, results, n_results, trace->mode, error);
   return trace->program != NULL;
 }
 
@@ -117,6 +123,12 @@ gboolean
 bkl_trace_read_wanted (BklTrace *trace, float *values, GCancellable *cancellable, GError **error)
 {
   return bkl_program_read (trace->program, trace->passes.wanted, values, cancellable, error);
+}
+
+gboolean
+bkl_trace_read_channels (BklTrace *trace, float *sums, GCancellable *cancellable, GError **error)
+{
+  return bkl_program_read (trace->program, trace->passes.channels, sums, cancellable, error);
 }
 
 BklEntry *

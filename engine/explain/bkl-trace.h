@@ -30,6 +30,7 @@ void bkl_trace_forget_input (BklTrace *trace);
 /* Each runs what it needs. Under BKL_RUN_ONCE, call them in this order. */
 gboolean bkl_trace_read_logits (BklTrace *trace, float *logits, GCancellable *cancellable, GError **error);
 gboolean bkl_trace_read_wanted (BklTrace *trace, float *values, GCancellable *cancellable, GError **error);
+gboolean bkl_trace_read_channels (BklTrace *trace, float *sums, GCancellable *cancellable, GError **error);
 
 /* One picture's entry for each layer, if the plan has them. Free them with bkl_entries_free(). */
 BklEntry *bkl_trace_read_entries (BklTrace *trace, gint64 picture, GCancellable *cancellable, GError **error);
