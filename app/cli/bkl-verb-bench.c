@@ -2,7 +2,7 @@
 
 typedef struct
 {
-  const char *field;
+  const char *name;
   const char *title;
   /* Changes the question before a run, so that it differs from the run before. */
   void (*change) (BklCli *cli, BklQuestion *question, guint run);
@@ -35,13 +35,36 @@ compare_times (gconstpointer a, gconstpointer b)
   return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
 }
 
-/* The first run warms up, and is not counted. */
+static void
+report_traffic (BklCli *cli, const Figure *figure, BklTraffic before)
+{
+  BklTraffic after = bkl_device_get_traffic (cli->device);
+  JsonObject *object = bkl_json_add_object (cli->report->json, figure->name);
+
+#define REPORT(member) json_object_set_int_member (object, #member, after.member -= before.member)
+  REPORT (segments);
+  REPORT (launches);
+  REPORT (waits);
+  REPORT (bytes_in_memory);
+  REPORT (bytes_to_device);
+  REPORT (bytes_from_device);
+#undef REPORT
+  bkl_cli_report_say (cli->report, _ ("%14slaunches: %lld, segments: %lld, waits: %lld"), "",
+                      (long long) after.launches, (long long) after.segments, (long long) after.waits);
+  bkl_cli_report_say (cli->report, _ ("%14sMB moved in memory: %.1f, to the device: %.3f, from it: %.3f"), "",
+                      (double) after.bytes_in_memory / 1e6, (double) after.bytes_to_device / 1e6,
+                      (double) after.bytes_from_device / 1e6);
+}
+
+/* The traffic is that of the last run. The first run warms up, and is not counted. */
 static gboolean
 measure (BklCli *cli, const Figure *figure, GError **error)
 {
   g_autoptr (BklQuestion) question = bkl_question_copy (cli->question);
   guint runs = cli->options.runs;
   g_autofree gint64 *times = g_new (gint64, runs + 1);
+  g_autofree char *field = g_strconcat (figure->name, "_ms", NULL);
+  BklTraffic before = { 0 };
   double median;
 
   for (guint run = 0; run <= runs; run++)
@@ -49,6 +72,7 @@ measure (BklCli *cli, const Figure *figure, GError **error)
       g_autoptr (BklExplanation) explanation = NULL;
 
       figure->change (cli, question, run);
+      before = bkl_device_get_traffic (cli->device);
       times[run] = -g_get_monotonic_time ();
       explanation = bkl_explainer_ask (cli->explainer, question, NULL, error);
       times[run] += g_get_monotonic_time ();
@@ -57,8 +81,9 @@ measure (BklCli *cli, const Figure *figure, GError **error)
     }
   qsort (times + 1, runs, sizeof *times, compare_times);
   median = (double) (times[1 + (runs - 1) / 2] + times[1 + runs / 2]) / 2 / 1000;
-  bkl_json_set_number (cli->report->json, figure->field, median);
+  bkl_json_set_number (cli->report->json, field, median);
   bkl_cli_report_say (cli->report, _ ("%9.1f ms  %s"), median, _ (figure->title));
+  report_traffic (cli, figure, before);
   return TRUE;
 }
 
@@ -74,9 +99,9 @@ has_convolution (const BklModel *model)
 static gboolean
 bench (BklCli *cli, GError **error)
 {
-  static const Figure image = { "new_image_ms", N_ ("a new image"), change_image };
-  static const Figure target = { "new_target_ms", N_ ("a new target"), change_target };
-  static const Figure rule = { "new_rule_ms", N_ ("a new γ for all convolutions"), change_rule };
+  static const Figure image = { "new_image", N_ ("a new image"), change_image };
+  static const Figure target = { "new_target", N_ ("a new target"), change_target };
+  static const Figure rule = { "new_rule", N_ ("a new γ for all convolutions"), change_rule };
 
   if (!bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;

@@ -10,7 +10,7 @@
 G_BEGIN_DECLS
 
 /* Raise this when the table or the meaning of a step changes. */
-#define BKL_BACKEND_REVISION 1
+#define BKL_BACKEND_REVISION 2
 
 /* A module from another build would misread steps, so their size and the formulas' order are part of the version. */
 #define BKL_BACKEND_FORMULA_NAME(NAME, name, arity) " " #name #arity
@@ -31,6 +31,9 @@ typedef struct
   gpointer (*open) (guint index, guint threads, char **description, GError **error);
   void (*close) (gpointer context);
 
+  /* How many more bytes can be allocated, as far as that is known. */
+  gint64 (*available) (gpointer context);
+
   /* Lengths count floats, and are above 0. */
   float *(*allocate) (gpointer context, gint64 length, GError **error);
   void (*release) (gpointer context, float *data);
@@ -39,9 +42,11 @@ typedef struct
 
   gint64 (*packed_length) (gpointer context, BklKernel kernel, const BklWindow *window, GError **error);
 
-  /* `prepare` makes a segment of one step or more, and `discard` frees it. */
+  /* `prepare` makes a segment of one step or more, and `discard` frees it. `measure` gives the launches of one run,
+   * and the bytes that it moves besides those of the steps' own tensors. */
   gpointer (*prepare) (gpointer context, const BklStep *steps, guint n_steps, GError **error);
   gboolean (*run) (gpointer context, gpointer segment, GError **error);
+  BklTraffic (*measure) (gpointer segment);
   void (*discard) (gpointer context, gpointer segment);
 } BklBackend;
 
@@ -88,6 +93,16 @@ static inline gint64
 bkl_window_weights (const BklWindow *window)
 {
   return window->out_channels * (window->in_channels / window->groups) * bkl_window_taps (window);
+}
+
+/* Whether each pixel of Y reads the same pixel of X, and no other. */
+static inline gboolean
+bkl_window_is_pointwise (const BklWindow *window)
+{
+  for (guint i = 0; i < 2; i++)
+    if (window->size[i] != 1 || window->stride[i] != 1 || window->pad[i] != 0 || window->in[i] != window->out[i])
+      return FALSE;
+  return TRUE;
 }
 
 /* How far the last window reaches beyond the map along `axis`. It is negative if it stops short. */

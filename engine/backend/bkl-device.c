@@ -10,12 +10,14 @@ struct BklDevice
   gpointer context;
   char *name, *description;
   GHashTable *allocations; /* the `data` of buffers that must be given back, unlike arrays that are used in place */
+  BklTraffic traffic;
 };
 
 struct BklSegment
 {
   BklDevice *device;
   gpointer prepared; /* NULL if there are no steps */
+  BklTraffic traffic;
 };
 
 BklDevice *
@@ -30,7 +32,7 @@ bkl_device_open (const char *name, guint threads, GError **error)
   if (context == NULL)
     return NULL;
   device = g_new (BklDevice, 1);
-  *device = (BklDevice){ backend, context, g_strdup (name), description, g_hash_table_new (NULL, NULL) };
+  *device = (BklDevice){ backend, context, g_strdup (name), description, g_hash_table_new (NULL, NULL), { 0 } };
   return device;
 }
 
@@ -56,6 +58,39 @@ const char *
 bkl_device_get_description (const BklDevice *device)
 {
   return device->description;
+}
+
+BklTraffic
+bkl_device_get_traffic (const BklDevice *device)
+{
+  return device->traffic;
+}
+
+gboolean
+bkl_device_copies_constants (const BklDevice *device)
+{
+  return !device->backend->reads_host_memory;
+}
+
+gboolean
+bkl_device_check_room (BklDevice *device, gint64 bytes, gint64 held, GError **error)
+{
+  gint64 available = device->backend->available (device->context);
+  g_autofree char *needed = NULL, *present = NULL;
+
+  if (bytes <= available)
+    return TRUE;
+  needed = g_format_size (bytes + held);
+  present = g_format_size (available + held);
+  if (device->backend->reads_host_memory)
+    return BKL_FAIL (error, DEVICE,
+                     _ ("The model needs %s of memory for this, and the computer has %s free. Use a smaller size of "
+                        "picture, or close other programs."),
+                     needed, present);
+  return BKL_FAIL (error, DEVICE,
+                   _ ("The model needs %s of memory for this, and the GPU has %s free. Use a smaller size of picture, "
+                      "or the device “cpu”."),
+                   needed, present);
 }
 
 gboolean
@@ -116,19 +151,24 @@ check_transfer (const BklBuffer *buffer, gint64 offset, gint64 length, GError **
 gboolean
 bkl_device_write (const BklBuffer *buffer, gint64 offset, const float *values, gint64 length, GError **error)
 {
-  const BklDevice *device = buffer->device;
+  BklDevice *device = buffer->device;
 
-  return check_transfer (buffer, offset, length, error)
-         && (length == 0 || device->backend->write (device->context, buffer->data + offset, values, length, error));
+  if (!check_transfer (buffer, offset, length, error))
+    return FALSE;
+  device->traffic.bytes_to_device += length * (gint64) sizeof *values;
+  return length == 0 || device->backend->write (device->context, buffer->data + offset, values, length, error);
 }
 
 gboolean
 bkl_device_read (const BklBuffer *buffer, gint64 offset, float *values, gint64 length, GError **error)
 {
-  const BklDevice *device = buffer->device;
+  BklDevice *device = buffer->device;
 
-  return check_transfer (buffer, offset, length, error)
-         && (length == 0 || device->backend->read (device->context, buffer->data + offset, values, length, error));
+  if (!check_transfer (buffer, offset, length, error))
+    return FALSE;
+  device->traffic.bytes_from_device += length * (gint64) sizeof *values;
+  device->traffic.waits++;
+  return length == 0 || device->backend->read (device->context, buffer->data + offset, values, length, error);
 }
 
 gint64
@@ -141,17 +181,42 @@ bkl_device_packed_length (BklDevice *device, BklKernel kernel, const BklWindow *
   return device->backend->packed_length (device->context, kernel, window, error);
 }
 
+static gint64
+count_bytes (const BklView *view)
+{
+  gint64 bytes = sizeof (float);
+
+  for (guint i = 0; i < view->rank; i++)
+    bytes *= view->strides[i] == 0 ? 1 : view->dims[i];
+  return bytes;
+}
+
+static BklTraffic
+measure (const BklDevice *device, gpointer prepared, const BklStep *steps, guint n_steps)
+{
+  BklTraffic traffic = prepared != NULL ? device->backend->measure (prepared) : (BklTraffic){ 0 };
+
+  for (const BklStep *step = steps; step < steps + n_steps; step++)
+    {
+      for (guint k = 0; k < step->n_inputs; k++)
+        traffic.bytes_in_memory += step->links[k] == 0 ? count_bytes (&step->in[k]) : 0;
+      traffic.bytes_in_memory += step->transient ? 0 : count_bytes (&step->out);
+    }
+  return traffic;
+}
+
 BklSegment *
 bkl_segment_new (BklDevice *device, const BklStep *steps, guint n_steps, GError **error)
 {
   gpointer prepared = NULL;
   BklSegment *segment;
 
-  for (guint i = 0; i < n_steps; i++)
+  for (guint i = 0, head = 0; i < n_steps; i++)
     {
       g_autoptr (GError) cause = NULL;
 
-      if (!bkl_step_check (&steps[i], device, &cause))
+      head = steps[i].joined ? head : i;
+      if (!bkl_step_check (&steps[head], i - head, device, &cause))
         {
           /* Translators: a device, a number, the name of a kernel, and a sentence that gives the reason. */
           g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The device “%s” refuses step %u, %s. %s"), device->name,
@@ -166,15 +231,18 @@ bkl_segment_new (BklDevice *device, const BklStep *steps, guint n_steps, GError 
         return NULL;
     }
   segment = g_new (BklSegment, 1);
-  *segment = (BklSegment){ device, prepared };
+  *segment = (BklSegment){ device, prepared, measure (device, prepared, steps, n_steps) };
   return segment;
 }
 
 gboolean
 bkl_segment_run (BklSegment *segment, GError **error)
 {
-  const BklDevice *device = segment->device;
+  BklDevice *device = segment->device;
 
+  device->traffic.segments++;
+  device->traffic.launches += segment->traffic.launches;
+  device->traffic.bytes_in_memory += segment->traffic.bytes_in_memory;
   return segment->prepared == NULL || device->backend->run (device->context, segment->prepared, error);
 }
 

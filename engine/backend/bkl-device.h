@@ -24,6 +24,15 @@ GStrv bkl_device_list (void);
 const char *bkl_device_get_name (const BklDevice *device);
 const char *bkl_device_get_description (const BklDevice *device);
 
+/* All that the device has done since it was opened. */
+BklTraffic bkl_device_get_traffic (const BklDevice *device);
+
+/* Whether a constant takes memory on the device besides that of its array. */
+gboolean bkl_device_copies_constants (const BklDevice *device);
+
+/* Fails, and names the amounts, if the device has not `bytes` more for work that has `held` already. */
+gboolean bkl_device_check_room (BklDevice *device, gint64 bytes, gint64 held, GError **error);
+
 /* Fills `buffer` with new memory of undefined contents, aligned to 64 bytes at least. */
 gboolean bkl_device_allocate (BklDevice *device, gint64 length, BklBuffer *buffer, GError **error);
 

@@ -1,5 +1,6 @@
 #include "engine/backend/bkl-step-check.h"
 
+#include "engine/backend/bkl-chain.h"
 #include "engine/backend/bkl-product.h"
 #include "engine/base/bkl-error.h"
 
@@ -44,6 +45,13 @@ product_fits (const gint64 *factors, guint n, gint64 most)
 }
 
 static gboolean
+check_dims (const BklView *view, GError **error)
+{
+  return (view->rank <= BKL_VIEW_RANK && product_fits (view->dims, view->rank, MOST_ELEMENTS))
+         || BKL_FAIL (error, DEVICE, _ ("A tensor is empty, or has too many axes or elements."));
+}
+
+static gboolean
 measure_view (const BklView *view, BklDevice *device, Extent *extent, GError **error)
 {
   const BklBuffer *buffer = view->buffer;
@@ -53,9 +61,6 @@ measure_view (const BklView *view, BklDevice *device, Extent *extent, GError **e
     return BKL_FAIL (error, DEVICE, _ ("A tensor has no memory."));
   if (buffer->device != device)
     return BKL_FAIL (error, DEVICE, _ ("A tensor lies on another device, “%s”."), bkl_device_get_name (buffer->device));
-  if (view->rank > BKL_VIEW_RANK || !product_fits (view->dims, view->rank, MOST_ELEMENTS))
-    return BKL_FAIL (error, DEVICE, _ ("A tensor is empty, or has too many axes or elements."));
-
   *extent = (Extent){ view->offset, view->offset, 1 };
   for (guint i = 0; i < view->rank; i++)
     {
@@ -92,23 +97,38 @@ surely_overlap (const BklView *a, const Extent *of_a, const BklView *b, const Ex
          && (guintptr) (b->buffer->data + of_b->first) <= (guintptr) (a->buffer->data + of_a->last);
 }
 
+/* Holds the stored output of `writer` against what `step`, of the same chain, reads and writes. */
 static gboolean
-check_memory (const BklStep *step, BklDevice *device, GError **error)
+check_apart (const BklStep *writer, const BklStep *step, BklDevice *device, GError **error)
 {
-  Extent out, in;
+  Extent out, other;
 
-  if (!measure_view (&step->out, device, &out, error))
+  if (!bkl_step_has_memory (writer))
+    return TRUE;
+  if (!measure_view (&writer->out, device, &out, error))
     return FALSE;
-  if (count_elements (&step->out) > MIN (out.distinct, out.last - out.first + 1))
+  if (count_elements (&writer->out) > MIN (out.distinct, out.last - out.first + 1))
     return BKL_FAIL (error, DEVICE, _ ("Elements of the output share their memory."));
   for (guint k = 0; k < step->n_inputs; k++)
-    {
-      if (!measure_view (&step->in[k], device, &in, error))
-        return FALSE;
-      if (surely_overlap (&step->out, &out, &step->in[k], &in))
-        return BKL_FAIL (error, DEVICE, _ ("The output overlaps an input."));
-    }
+    if (step->links[k] == 0 && measure_view (&step->in[k], device, &other, NULL)
+        && surely_overlap (&writer->out, &out, &step->in[k], &other))
+      return BKL_FAIL (error, DEVICE, _ ("The output overlaps an input."));
+  if (step != writer && bkl_step_has_memory (step) && measure_view (&step->out, device, &other, NULL)
+      && surely_overlap (&writer->out, &out, &step->out, &other))
+    return BKL_FAIL (error, DEVICE, _ ("Elements of the output share their memory."));
   return TRUE;
+}
+
+static gboolean
+check_inputs (const BklStep *step, BklDevice *device, GError **error)
+{
+  Extent extent;
+
+  for (guint k = 0; k < step->n_inputs; k++)
+    if (!check_dims (&step->in[k], error)
+        || (step->links[k] == 0 && !measure_view (&step->in[k], device, &extent, error)))
+      return FALSE;
+  return check_dims (&step->out, error);
 }
 
 static gboolean
@@ -269,12 +289,12 @@ takes_its_inputs (const BklStep *step)
   return FALSE;
 }
 
-gboolean
-bkl_step_check (const BklStep *step, BklDevice *device, GError **error)
+static gboolean
+check_step (const BklStep *step, BklDevice *device, GError **error)
 {
   if (!takes_its_inputs (step))
     return BKL_FAIL (error, DEVICE, _ ("No such kernel or formula takes %u inputs."), step->n_inputs);
-  if (!check_memory (step, device, error))
+  if (!check_inputs (step, device, error))
     return FALSE;
   if (step->kernel == BKL_KERNEL_MAP || step->kernel == BKL_KERNEL_SUM)
     return check_formula_shapes (step, error);
@@ -283,4 +303,37 @@ bkl_step_check (const BklStep *step, BklDevice *device, GError **error)
   if (step->kernel == BKL_KERNEL_LOOKUP)
     return check_table (step, error);
   return bkl_window_check (&step->window, step->kernel, error) && check_window_operands (step, device, error);
+}
+
+static gboolean
+fits_its_chain (const BklStep *chain, guint place)
+{
+  const BklStep *step = &chain[place];
+  gint64 count = bkl_step_count_outputs (chain);
+  BklLane lanes[BKL_MAX_OPERANDS];
+
+  if (place == 0 ? step->joined
+                 : place >= BKL_MOST_JOINED || !bkl_step_can_head (chain) || !bkl_step_is_flat (step, lanes)
+                       || bkl_step_count_outputs (step) != count)
+    return FALSE;
+  for (guint k = 0; k < step->n_inputs; k++)
+    if (step->links[k] > place
+        || (step->links[k] > 0 && count > 1 && (lanes[k].length != count || lanes[k].stride != 1)))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+bkl_step_check (const BklStep *chain, guint place, BklDevice *device, GError **error)
+{
+  const BklStep *step = &chain[place];
+
+  if (!check_step (step, device, error))
+    return FALSE;
+  if (!fits_its_chain (chain, place))
+    return BKL_FAIL (error, DEVICE, _ ("It cannot be joined to the steps before it."));
+  for (guint i = 0; i <= place; i++)
+    if (!check_apart (step, &chain[i], device, error) || (i < place && !check_apart (&chain[i], step, device, error)))
+      return FALSE;
+  return TRUE;
 }

@@ -57,7 +57,7 @@ typedef enum
    * CONV_TRANSPOSED with the same window. `out` has one axis, of bkl_device_packed_length(). */
   BKL_KERNEL_PACK,
   BKL_KERNEL_PACK_TRANSPOSED,
-  /* Y = f (X = in[0], packed weights = in[1]), plus a dense bias in[2] if there is one, and then a ReLU if `relu`. */
+  /* Y = f (X = in[0], packed weights = in[1]), plus a dense bias in[2] if there is one. */
   BKL_KERNEL_CONV,
   /* X = fᵀ (Y = in[0], packed weights = in[1]) */
   BKL_KERNEL_CONV_TRANSPOSED,
@@ -75,10 +75,24 @@ typedef struct
   BklKernel kernel;
   BklFormula formula;
   BklWindow window;
-  gboolean relu;
   guint n_inputs;
   BklView in[BKL_MAX_OPERANDS];
   BklView out;
+
+  /* Its place in a chain; see bkl-chain.h. Operators leave these 0. */
+  guint8 joined;                  /* whether it continues the chain of the step before */
+  guint8 transient;               /* whether only its chain reads its output, which then need not be stored */
+  guint8 links[BKL_MAX_OPERANDS]; /* for an input that is an output of the chain: how many steps back that is made */
 } BklStep;
+
+/* What runs have cost. */
+typedef struct
+{
+  gint64 segments;
+  gint64 launches;        /* of kernels, where a call of a library counts as one */
+  gint64 waits;           /* of the host for a result */
+  gint64 bytes_in_memory; /* that the kernels read and write, if each goes once over its tensors */
+  gint64 bytes_to_device, bytes_from_device;
+} BklTraffic;
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "engine/cpu/bkl-cpu-panels.h"
 #include "engine/cpu/bkl-cpu-primitive.h"
 #include "engine/cpu/bkl-cpu-thin.h"
 
@@ -94,7 +95,7 @@ describe (const BklProduct *p, const BklCpu *cpu, gint64 batches, BklDnnlDescrip
   g_autoptr (BklDnnlLayout) b = layout_new (&p->b, batches, p->k, p->n);
   g_autoptr (BklDnnlLayout) out = bkl_dnnl_layout_new (3, (dnnl_dim_t[]){ batches, p->m, p->n }, NULL, dnnl_abc);
   g_autoptr (BklDnnlAttributes) attributes = NULL;
-  dnnl_status_t status = bkl_cpu_attributes_new (&attributes, FALSE);
+  dnnl_status_t status = bkl_cpu_attributes_new (&attributes);
 
   return status != dnnl_success ? status : bkl_dnnl_describe_matmul (description, cpu->engine, a, b, out, attributes);
 }
@@ -163,9 +164,11 @@ bkl_cpu_matmul_new (const BklCpu *cpu, const BklStep *step, GError **error)
 
   bkl_product_init (&p, step);
   batches = p.batches[0] * p.batches[1];
-  panelled = batches == 1 && !p.b.by_columns && p.b.pitch >= LEAST_PANELLED_PITCH;
+  panelled = !cpu->has_panels && batches == 1 && !p.b.by_columns && p.b.pitch >= LEAST_PANELLED_PITCH;
   if (p.m <= MOST_THIN_ROWS * (panelled ? 4 : 1) && !p.a.by_columns)
     return bkl_cpu_thin_new (cpu, &p);
+  if (cpu->has_panels)
+    return bkl_cpu_panels_matmul_new (cpu, &p);
 
   matmul = g_new0 (Matmul, 1);
   matmul->product = p;

@@ -1,7 +1,7 @@
 /* Copies weights into the layout of a route. oneDNN's own reorder cannot turn a kernel round. But on either side an
  * element's offset is a sum of one term for each axis, so a table for each axis describes any such copy. */
 
-#include "engine/cpu/bkl-cpu-route.h"
+#include "engine/cpu/bkl-cpu-panels.h"
 
 /* oneDNN's blocks are at most this long, so a tile is written in long runs. */
 #define TILE 64
@@ -131,6 +131,8 @@ bkl_cpu_pack_new (BklCpu *cpu, const BklStep *step, GError **error)
 
   if (route == NULL)
     return NULL;
+  if (route->through_panels)
+    return bkl_cpu_pieces_new (cpu, step, route);
   if (!bkl_dnnl_layout_get_blocks (bkl_cpu_route_get_weights (route), &blocks))
     {
       bkl_cpu_check (dnnl_unimplemented, error);
@@ -140,7 +142,9 @@ bkl_cpu_pack_new (BklCpu *cpu, const BklStep *step, GError **error)
   seen = &route->window;
   pack = g_new (Pack, 1);
   *pack = (Pack){
-    .task = { pack_run, pack_clear, bkl_cpu_threads_for_elements (cpu, route->packed_length), 0 },
+    .task = { .run = pack_run,
+              .clear = pack_clear,
+              .threads = bkl_cpu_threads_for_elements (cpu, route->packed_length) },
     .weights = bkl_view_data (&step->in[0]),
     .packed = bkl_view_data (&step->out),
     .swapped = swaps_channels (route->kind),

@@ -2,6 +2,10 @@
 
 #include "engine/cpu/bkl-cpu-pool.h"
 
+#include <omp.h>
+
+#include "engine/cpu/bkl-cpu-chain.h"
+
 /* POOL_CHOICE keeps the largest values of so many channels at a time. */
 #define CHANNEL_BLOCK 256
 
@@ -11,8 +15,9 @@ typedef struct
   BklKernel kernel;
   BklWindow window;
   const float *in, *choice;
-  float *out;
 } Pool;
+
+typedef float Four __attribute__ ((vector_size (16), aligned (4)));
 
 /* A range of taps or of outputs along one axis, and the place in X that number 0 would read. */
 typedef struct
@@ -87,7 +92,7 @@ pool_pixel (const Pool *pool, const float *map, Span rows, Span columns, gint64 
 }
 
 BKL_VECTORISED static void
-pool_row (const Pool *pool, gint64 row)
+pool_row (const Pool *pool, gint64 row, float *y)
 {
   const BklWindow *w = &pool->window;
   gint64 channels = w->in_channels;
@@ -97,7 +102,7 @@ pool_row (const Pool *pool, gint64 row)
   for (gint64 column = 0; column < w->out[1]; column++)
     for (gint64 c = 0; c < channels; c += CHANNEL_BLOCK)
       pool_pixel (pool, map + c, rows, find_taps (w, 1, column), MIN (CHANNEL_BLOCK, channels - c),
-                  pool->out + (row * w->out[1] + column) * channels + c);
+                  y + column * channels + c);
 }
 
 /* The columns of Y whose windows have a column of X under `tap`. */
@@ -133,19 +138,48 @@ spread_chosen (const float *restrict values, const float *restrict choice, float
       }
 }
 
-/* Fills one row of X. With `per_tap`, each pixel of `values` has channels for every tap; otherwise its taps share. */
+/* Adds one row of each window in a row of Y. Its taps lie side by side on both ends. Windows that overlap are added
+ * far apart in time, because reading half of what was just written stalls the processor. */
+BKL_INLINE void
+spread_taps (const BklWindow *w, const float *restrict values, float *restrict x)
+{
+  gint64 channels = w->in_channels, apart = bkl_divide_up (w->size[1], w->stride[1]);
+
+  for (gint64 phase = 0; phase < apart; phase++)
+    for (gint64 pixel = phase; pixel < w->out[1]; pixel += apart)
+      {
+        gint64 origin = pixel * w->stride[1] - w->pad[1];
+        gint64 i = MAX (-origin, 0) * channels, end = MIN (w->size[1], w->in[1] - origin) * channels;
+        const float *taps = values + pixel * bkl_window_taps (w) * channels;
+
+        /* The runs are too short for what the compiler would make of one loop. */
+        for (; i + 4 <= end; i += 4)
+          *(Four *) &x[origin * channels + i] += *(const Four *) &taps[i];
+        for (; i < end; i++)
+          x[origin * channels + i] += taps[i];
+      }
+}
+
+/* Fills `x` with one row of X. With `per_tap`, each pixel of `values` has channels for every tap; otherwise its taps
+ * share. */
 BKL_VECTORISED static void
 spread_row (const BklWindow *w, const float *values, gboolean per_tap, const float *choice, gint64 row, float *x)
 {
   gint64 channels = w->in_channels, pixel_length = per_tap ? bkl_window_taps (w) * channels : channels;
   gint64 step = w->stride[1] * channels;
 
-  x += row * w->in[1] * channels;
   memset (x, 0, w->in[1] * channels * sizeof *x);
   for (gint64 i = 0; i < w->size[0]; i++)
     {
       gint64 reader = find_reader (w, row % w->in[0], i);
 
+      if (reader >= 0 && per_tap && w->dilation[1] == 1)
+        {
+          spread_taps (
+              w, values + (row / w->in[0] * w->out[0] + reader) * w->out[1] * pixel_length + i * w->size[1] * channels,
+              x);
+          continue;
+        }
       for (gint64 j = 0; reader >= 0 && j < w->size[1]; j++)
         {
           Span readers = find_readers (w, j);
@@ -158,8 +192,6 @@ spread_row (const BklWindow *w, const float *values, gboolean per_tap, const flo
             continue;
           if (choice != NULL)
             spread_chosen (values + from, choice + from, (float) tap, n, channels, step, x + to);
-          else if (channels == 3) /* a picture, for which setting up a vector loop would take most of the time */
-            spread_tap (values + from, pixel_length, n, 3, step, x + to);
           else
             spread_tap (values + from, pixel_length, n, channels, step, x + to);
         }
@@ -171,22 +203,38 @@ bkl_cpu_fold_columns (const BklWindow *window, const float *columns, float *x)
 {
 #pragma omp parallel for schedule(static)
   for (gint64 row = 0; row < window->maps * window->in[0]; row++)
-    spread_row (window, columns, TRUE, NULL, row, x);
+    spread_row (window, columns, TRUE, NULL, row, x + row * window->in[1] * window->in_channels);
+}
+
+static gint64
+row_length (const Pool *pool)
+{
+  return (pool->kernel == BKL_KERNEL_UNPOOL ? pool->window.in[1] : pool->window.out[1]) * pool->window.in_channels;
 }
 
 static dnnl_status_t
-pool_run (const BklCpuTask *task, const BklCpu *cpu G_GNUC_UNUSED)
+pool_run (const BklCpuTask *task, const BklCpu *cpu)
 {
   const Pool *pool = (const Pool *) task;
   gboolean transposed = pool->kernel == BKL_KERNEL_UNPOOL;
-  gint64 rows = pool->window.maps * (transposed ? pool->window.in[0] : pool->window.out[0]);
+  gint64 rows = pool->window.maps * (transposed ? pool->window.in[0] : pool->window.out[0]), length = row_length (pool);
 
-#pragma omp parallel for schedule(static)
-  for (gint64 row = 0; row < rows; row++)
-    if (transposed)
-      spread_row (&pool->window, pool->in, FALSE, pool->choice, row, pool->out);
-    else
-      pool_row (pool, row);
+#pragma omp parallel
+  {
+    float *values = (float *) (cpu->scratch + task->scratch_size / task->threads * omp_get_thread_num ());
+    BklCpuChainTiles tiles;
+
+    bkl_cpu_chain_tiles_init (&tiles);
+#pragma omp for schedule(static) nowait
+    for (gint64 row = 0; row < rows; row++)
+      {
+        if (transposed)
+          spread_row (&pool->window, pool->in, FALSE, pool->choice, row, values);
+        else
+          pool_row (pool, row, values);
+        bkl_cpu_chain_run (task->chain, &tiles, values, row * length, length);
+      }
+  }
   return dnnl_success;
 }
 
@@ -203,7 +251,10 @@ bkl_cpu_pool_new (const BklCpu *cpu, const BklStep *step)
     .window = *w,
     .in = bkl_view_data (&step->in[0]),
     .choice = step->n_inputs > 1 ? bkl_view_data (&step->in[1]) : NULL,
-    .out = bkl_view_data (&step->out),
   };
+  pool->task.takes_chain = TRUE;
+  pool->task.scratch_size = pool->task.threads
+                            * bkl_divide_up (row_length (pool) * (gint64) sizeof (float), BKL_CPU_ALIGNMENT)
+                            * BKL_CPU_ALIGNMENT;
   return &pool->task;
 }

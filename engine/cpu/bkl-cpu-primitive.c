@@ -1,22 +1,7 @@
 #include "engine/cpu/bkl-cpu-primitive.h"
 
-static dnnl_status_t
-end_with_relu (BklDnnlAttributes *attributes)
-{
-  dnnl_post_ops_t post_ops;
-  dnnl_status_t status = dnnl_post_ops_create (&post_ops);
-
-  if (status != dnnl_success)
-    return status;
-  status = bkl_dnnl_append_relu (post_ops);
-  if (status == dnnl_success)
-    status = dnnl_primitive_attr_set_post_ops (attributes, post_ops);
-  dnnl_post_ops_destroy (post_ops);
-  return status;
-}
-
 dnnl_status_t
-bkl_cpu_attributes_new (BklDnnlAttributes **attributes, gboolean relu)
+bkl_cpu_attributes_new (BklDnnlAttributes **attributes)
 {
   dnnl_status_t status = dnnl_primitive_attr_create (attributes);
 
@@ -24,7 +9,7 @@ bkl_cpu_attributes_new (BklDnnlAttributes **attributes, gboolean relu)
     status = dnnl_primitive_attr_set_scratchpad_mode (*attributes, dnnl_scratchpad_mode_user);
   if (status == dnnl_success)
     status = dnnl_primitive_attr_set_fpmath_mode (*attributes, dnnl_fpmath_mode_strict);
-  return status == dnnl_success && relu ? end_with_relu (*attributes) : status;
+  return status;
 }
 
 gboolean

@@ -20,8 +20,8 @@ typedef struct
   gsize scratch_size; /* a multiple of BKL_CPU_ALIGNMENT, at the start of the device's scratch memory */
 } BklCpuPrimitive;
 
-/* The attributes of all our primitives: strict float32, our scratch memory, and perhaps a ReLU at the end. */
-dnnl_status_t bkl_cpu_attributes_new (BklDnnlAttributes **attributes, gboolean relu);
+/* The attributes of all our primitives: strict float32, and our scratch memory. */
+dnnl_status_t bkl_cpu_attributes_new (BklDnnlAttributes **attributes);
 
 /* Whether the name of the implementation that oneDNN chose holds `word`, such as "ref" or "gemm". */
 gboolean bkl_cpu_description_is (const BklDnnlDescription *description, const char *word);

@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include "engine/cpu/bkl-cpu-panels.h"
+
 /* oneDNN vectorises over a convolution's output channels, and wastes its lanes on fewer than these. */
 #define LEAST_VECTOR_CHANNELS 8
 
@@ -85,8 +87,7 @@ any_weights_new (const BklWindow *w)
 }
 
 dnnl_status_t
-bkl_cpu_route_describe (const BklCpuRoute *route, const BklCpu *cpu, gboolean bias, gboolean relu,
-                        BklDnnlDescription **description)
+bkl_cpu_route_describe (const BklCpuRoute *route, const BklCpu *cpu, gboolean bias, BklDnnlDescription **description)
 {
   const BklWindow *w = &route->window;
   dnnl_dim_t x_dims[] = { w->maps, w->in_channels, w->in[0], w->in[1] };
@@ -96,7 +97,7 @@ bkl_cpu_route_describe (const BklCpuRoute *route, const BklCpu *cpu, gboolean bi
   g_autoptr (BklDnnlLayout) biases = bkl_dnnl_layout_new (1, &y_dims[1], NULL, dnnl_x);
   g_autoptr (BklDnnlLayout) any_weights = any_weights_new (w);
   g_autoptr (BklDnnlAttributes) attributes = NULL;
-  dnnl_status_t status = bkl_cpu_attributes_new (&attributes, relu);
+  dnnl_status_t status = bkl_cpu_attributes_new (&attributes);
   BklDnnlConv conv = {
     .x = x,
     .weights = route->description != NULL ? bkl_cpu_route_get_weights (route) : any_weights,
@@ -128,9 +129,21 @@ route_new (const BklCpu *cpu, const BklWindow *w, gboolean transposed, GError **
   double pixels = (double) (w->maps * w->out[0] * w->out[1]);
 
   route->kind = transposed ? choose_transposed (w) : BKL_ROUTE_FORWARD;
+  route->through_panels =
+      cpu->has_panels && w->groups == 1 && (transposed ? w->out_channels : w->in_channels) >= BKL_VECTOR;
+  if (route->through_panels && transposed)
+    route->kind = w->in_channels < BKL_VECTOR && bkl_window_taps (w) > 1 ? BKL_ROUTE_COLUMNS : BKL_ROUTE_BACKWARD;
   route->window = convert_window (w, route->kind);
   route->threads = bkl_cpu_threads_for_products (cpu, pixels * (double) bkl_window_weights (w));
-  if (!bkl_cpu_check (bkl_cpu_route_describe (route, cpu, FALSE, FALSE, &route->description), error))
+  if (route->through_panels)
+    {
+      gint64 outputs = route->kind == BKL_ROUTE_BACKWARD ? w->in_channels : route->window.out_channels;
+
+      route->packed_length =
+          bkl_window_weights (&route->window) / outputs * bkl_divide_up (outputs, BKL_PANEL) * BKL_PANEL;
+      return route;
+    }
+  if (!bkl_cpu_check (bkl_cpu_route_describe (route, cpu, FALSE, &route->description), error))
     {
       route_free (route);
       return NULL;

@@ -12,6 +12,12 @@ BKL_FORMULAS (DEFINE_DENSE_LOOP)
 #define NAME_DENSE_LOOP(NAME, name, arity) evaluate_##name,
 static void (*const dense_loops[]) (const float *const *, gint64, float *) = { BKL_FORMULAS (NAME_DENSE_LOOP) };
 
+void
+bkl_cpu_formula_apply (BklFormula formula, const float *const *in, gint64 length, float *values)
+{
+  dense_loops[formula](in, length, values);
+}
+
 /* A place in one operand of a loop. */
 typedef struct
 {

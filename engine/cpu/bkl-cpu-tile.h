@@ -25,6 +25,9 @@ typedef struct
   gint64 phases[BKL_MAX_OPERANDS], lengths[BKL_MAX_OPERANDS];
 } BklCpuTiles;
 
+/* The vectorised loop itself, for operands that are dense. */
+void bkl_cpu_formula_apply (BklFormula formula, const float *const *in, gint64 length, float *values);
+
 void bkl_cpu_formula_init (BklCpuFormula *formula, const BklStep *step, const BklLoop *loop);
 void bkl_cpu_tiles_init (BklCpuTiles *tiles);
 

@@ -5,6 +5,9 @@
 #include <sys/mman.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-memory.h"
+#include "engine/cpu/bkl-cpu-chain.h"
+#include "engine/cpu/bkl-cpu-panels.h"
 #include "engine/cpu/bkl-cpu-route.h"
 
 /* Below about ten microseconds of work, waking the team costs more than it saves. */
@@ -40,6 +43,7 @@ bkl_cpu_task_free (BklCpuTask *task)
 {
   if (task->clear != NULL)
     task->clear (task);
+  g_free (task->chain);
   g_free (task);
 }
 
@@ -90,6 +94,7 @@ cpu_open (guint index G_GNUC_UNUSED, guint threads, char **description, GError *
   BklCpu *cpu = g_new0 (BklCpu, 1);
 
   cpu->threads = threads > 0 ? (int) MIN (threads, 1024) : omp_get_num_procs ();
+  cpu->has_panels = bkl_cpu_panels_are_supported ();
   cpu->routes = bkl_cpu_routes_new ();
   if (!bkl_cpu_check (dnnl_engine_create (&cpu->engine, dnnl_cpu, 0), error)
       || !bkl_cpu_check (dnnl_stream_create (&cpu->stream, cpu->engine, dnnl_stream_in_order), error))
@@ -99,6 +104,12 @@ cpu_open (guint index G_GNUC_UNUSED, guint threads, char **description, GError *
     }
   *description = g_strdup_printf (ngettext ("CPU, %d thread", "CPU, %d threads", cpu->threads), cpu->threads);
   return cpu;
+}
+
+static gint64
+cpu_available (gpointer context G_GNUC_UNUSED)
+{
+  return bkl_memory_get_available ();
 }
 
 static float *
@@ -179,19 +190,36 @@ reserve_scratch (BklCpu *cpu, gsize size, GError **error)
   return TRUE;
 }
 
+static gboolean
+prepare_chain (BklCpu *cpu, const BklStep *steps, guint n_steps, GPtrArray *tasks, GError **error)
+{
+  if (!bkl_step_is_flat (steps, NULL))
+    {
+      BklCpuTask *task = task_new (cpu, steps, error);
+
+      if (task == NULL)
+        return FALSE;
+      g_ptr_array_add (tasks, task);
+      if (!reserve_scratch (cpu, task->scratch_size, error))
+        return FALSE;
+      if (task->takes_chain)
+        task->chain = bkl_cpu_chain_new (steps, n_steps);
+      if (task->takes_chain || n_steps == 1)
+        return TRUE;
+    }
+  g_ptr_array_add (tasks, bkl_cpu_chain_task_new (cpu, steps, n_steps));
+  return TRUE;
+}
+
 static gpointer
 cpu_prepare (gpointer context, const BklStep *steps, guint n_steps, GError **error)
 {
   g_autoptr (GPtrArray) tasks = g_ptr_array_new_full (n_steps, (GDestroyNotify) bkl_cpu_task_free);
 
-  for (guint i = 0; i < n_steps; i++)
+  for (guint i = 0, length; i < n_steps; i += length)
     {
-      BklCpuTask *task = task_new (context, &steps[i], error);
-
-      if (task == NULL)
-        return NULL;
-      g_ptr_array_add (tasks, task);
-      if (!reserve_scratch (context, task->scratch_size, error))
+      length = bkl_chain_length (steps + i, n_steps - i);
+      if (!prepare_chain (context, steps + i, length, tasks, error))
         return NULL;
     }
   return g_steal_pointer (&tasks);
@@ -213,6 +241,12 @@ cpu_run (gpointer context, gpointer segment, GError **error)
   return bkl_cpu_check (status, error);
 }
 
+static BklTraffic
+cpu_measure (gpointer segment)
+{
+  return (BklTraffic){ .launches = ((GPtrArray *) segment)->len };
+}
+
 static void
 cpu_discard (gpointer context G_GNUC_UNUSED, gpointer segment)
 {
@@ -226,6 +260,7 @@ const BklBackend bkl_cpu_backend = {
   .count = cpu_count,
   .open = cpu_open,
   .close = cpu_close,
+  .available = cpu_available,
   .allocate = cpu_allocate,
   .release = cpu_release,
   .write = cpu_write,
@@ -233,5 +268,6 @@ const BklBackend bkl_cpu_backend = {
   .packed_length = cpu_packed_length,
   .prepare = cpu_prepare,
   .run = cpu_run,
+  .measure = cpu_measure,
   .discard = cpu_discard,
 };

@@ -19,6 +19,7 @@
 typedef struct
 {
   int threads;
+  gboolean has_panels; /* see bkl-cpu-panels.h */
   dnnl_engine_t engine;
   dnnl_stream_t stream;
   GHashTable *routes; /* see bkl-cpu-route.h */
@@ -27,6 +28,8 @@ typedef struct
   char *scratch;
   gsize scratch_size;
 } BklCpu;
+
+typedef struct BklCpuChain BklCpuChain;
 
 /* The first member of each kernel's own struct, which g_free() frees. */
 typedef struct BklCpuTask BklCpuTask;
@@ -37,6 +40,10 @@ struct BklCpuTask
   void (*clear) (BklCpuTask *task); /* may be NULL */
   int threads;
   gsize scratch_size;
+
+  /* A task that says so is given its step's chain, and runs it on each part of its output while that is in a cache. */
+  gboolean takes_chain;
+  BklCpuChain *chain;
 };
 
 /* How many threads are worth waking to pass over so many floats, or to do so many multiplications. */

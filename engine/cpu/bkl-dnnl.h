@@ -82,16 +82,6 @@ bkl_dnnl_layout_get_blocks (const BklDnnlLayout *layout, BklDnnlBlocks *blocks)
 }
 
 static inline dnnl_status_t
-bkl_dnnl_append_relu (dnnl_post_ops_t post_ops)
-{
-#if DNNL_VERSION_MAJOR >= 3
-  return dnnl_post_ops_append_eltwise (post_ops, dnnl_eltwise_relu, 0, 0);
-#else
-  return dnnl_post_ops_append_eltwise (post_ops, 1, dnnl_eltwise_relu, 0, 0);
-#endif
-}
-
-static inline dnnl_status_t
 bkl_dnnl_describe_forward (dnnl_primitive_desc_t *result, dnnl_engine_t engine, const BklDnnlConv *c,
                            const_dnnl_primitive_attr_t attributes)
 {

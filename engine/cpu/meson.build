@@ -4,11 +4,27 @@ cpu_deps = [dnnl_dep, dependency('openmp', language: 'c')]
 # The loops vectorise only at -O3, and only if a comparison or a square root has no side effect to keep. Neither of
 # the other two flags changes a result.
 cpu_optimization = get_option('optimization') == '2' ? ['optimization=3'] : []
-cpu_lib = static_library('backlit-cpu',
-  'bkl-cpu-lookup.c',
-  'bkl-cpu.c', 'bkl-cpu-conv.c', 'bkl-cpu-map.c', 'bkl-cpu-matmul.c', 'bkl-cpu-pack.c', 'bkl-cpu-pool.c',
-  'bkl-cpu-primitive.c', 'bkl-cpu-route.c', 'bkl-cpu-sum.c', 'bkl-cpu-thin.c', 'bkl-cpu-tile.c',
+cpu_sources = files(
+  'bkl-cpu.c', 'bkl-cpu-chain.c', 'bkl-cpu-conv.c', 'bkl-cpu-lookup.c', 'bkl-cpu-map.c', 'bkl-cpu-matmul.c',
+  'bkl-cpu-pack.c', 'bkl-cpu-pool.c', 'bkl-cpu-primitive.c', 'bkl-cpu-route.c', 'bkl-cpu-sum.c', 'bkl-cpu-thin.c',
+  'bkl-cpu-tile.c',
+)
+
+# Only these loops are compiled for AVX-512 alone. They run only where the processor has it.
+cpu_micro_libs = []
+if host_machine.cpu_family() == 'x86_64'
+  cpu_sources += files('bkl-cpu-panels.c', 'bkl-cpu-pieces.c')
+  cpu_micro_libs += static_library('backlit-cpu-micro', 'bkl-cpu-micro.c',
+    c_args: ['-mavx512f', '-mpopcnt'],
+    override_options: cpu_optimization,
+    include_directories: top_include,
+    dependencies: glib_dep,
+  )
+endif
+
+cpu_lib = static_library('backlit-cpu', cpu_sources,
   c_args: ['-fno-math-errno', '-fno-trapping-math'],
+  link_with: cpu_micro_libs,
   override_options: cpu_optimization,
   include_directories: top_include,
   dependencies: [glib_dep, cpu_deps],

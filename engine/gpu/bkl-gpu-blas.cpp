@@ -109,6 +109,7 @@ bkl_gpu_blas_multiply (BklGpu *gpu, const BklProduct *product, gint64 out_pitch,
       const float *a_data = bkl_product_matrix (product, &a, first), *b_data = bkl_product_matrix (product, &b, first);
       float *out = product->out + first * out_stride;
 
+      gpu->captured.launches++;
       if (count == 1)
         status = blas->cublasSgemm (blas->handle, use_b, use_a, n, m, k, &one, b_data, b.pitch, a_data, a.pitch, &zero,
                                     out, out_pitch);

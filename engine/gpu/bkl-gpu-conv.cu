@@ -6,6 +6,7 @@
  * that are taps × a group's inputs × out_channels. */
 
 #include "engine/gpu/bkl-gpu-blas.h"
+#include "engine/gpu/bkl-gpu-chain.cuh"
 #include "engine/gpu/bkl-gpu-window.cuh"
 
 /* Pictures go through the workspace a few at a time, so that it needs at most 256 MiB or what one of them takes. */
@@ -18,25 +19,6 @@ struct Groups
 {
   BklDivisor count, inputs, outputs;
 };
-
-/* `bias` may be NULL. */
-BKL_DEVICE float
-finish (float sum, const float *bias, int channel, bool relu)
-{
-  if (bias != nullptr)
-    sum += bias[channel];
-  return relu ? bkl_formula_positive (sum) : sum;
-}
-
-static __global__ void
-finish_kernel (unsigned count, const BklDivisor channels, const float *__restrict__ bias, bool relu,
-               float *__restrict__ y)
-{
-  unsigned element = bkl_thread_index (), rest = element;
-
-  if (element < count)
-    y[element] = finish (y[element], bias, bkl_split (rest, channels), relu);
-}
 
 static __global__ void
 im2col_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const float *__restrict__ x,
@@ -60,7 +42,7 @@ im2col_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const 
 
 static __global__ void
 col2im_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const float *__restrict__ columns,
-               float *__restrict__ x)
+               const BklGpuChain chain, unsigned first)
 {
   unsigned element = bkl_thread_index (), rest = element;
 
@@ -75,12 +57,12 @@ col2im_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const 
   bkl_window_visit<true> (w, bkl_pixel (rest, w.in), [&] (int tap, gint64 pixel) {
     sum += columns[((pixel * groups.count.value + group) * taps + tap) * groups.inputs.value + input];
   });
-  x[element] = sum;
+  bkl_chain_finish (chain, first + element, sum);
 }
 
 static __global__ void
 direct_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const float *__restrict__ x,
-               const float *__restrict__ weights, const float *__restrict__ bias, bool relu, float *__restrict__ y)
+               const float *__restrict__ weights, const float *__restrict__ bias, const BklGpuChain chain)
 {
   unsigned element = bkl_thread_index (), rest = element;
 
@@ -98,12 +80,12 @@ direct_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const 
     for (unsigned i = 0; i < inputs; i++)
       sum += values[i] * weights[(tap * inputs + i) * w.out_channels.value + channel];
   });
-  y[element] = finish (sum, bias, channel, relu);
+  bkl_chain_finish (chain, element, bias != nullptr ? sum + bias[channel] : sum);
 }
 
 static __global__ void
 direct_transposed_kernel (unsigned count, const BklGpuWindow w, const Groups groups, const float *__restrict__ y,
-                          const float *__restrict__ weights, float *__restrict__ x)
+                          const float *__restrict__ weights, const BklGpuChain chain)
 {
   unsigned element = bkl_thread_index (), rest = element;
 
@@ -121,7 +103,7 @@ direct_transposed_kernel (unsigned count, const BklGpuWindow w, const Groups gro
     for (unsigned o = 0; o < groups.outputs.value; o++)
       sum += values[o] * filter[o];
   });
-  x[element] = sum;
+  bkl_chain_finish (chain, element, sum);
 }
 
 static Groups
@@ -135,15 +117,6 @@ static bool
 is_direct (const BklWindow *w)
 {
   return w->groups > 1 && (w->in_channels / w->groups) * (w->out_channels / w->groups) < least_group_area;
-}
-
-static bool
-is_pointwise (const BklWindow *w)
-{
-  for (guint i = 0; i < 2; i++)
-    if (w->size[i] != 1 || w->stride[i] != 1 || w->pad[i] != 0 || w->in[i] != w->out[i])
-      return false;
-  return true;
 }
 
 static gint64
@@ -165,7 +138,7 @@ bkl_gpu_conv_workspace (const BklStep *step)
 {
   const BklWindow *w = &step->window;
 
-  return is_direct (w) || is_pointwise (w) ? 0 : maps_at_once (w) * columns_per_map (w);
+  return is_direct (w) || bkl_window_is_pointwise (w) ? 0 : maps_at_once (w) * columns_per_map (w);
 }
 
 gboolean
@@ -202,49 +175,54 @@ multiply (BklGpu *gpu, const BklWindow *w, gint64 maps, bool transposed, const f
 }
 
 static gboolean
-multiply_through_columns (BklGpu *gpu, const BklWindow *w, bool transposed, const float *in, const float *weights,
-                          float *out, GError **error)
+multiply_through_columns (BklGpu *gpu, const BklStep *step, const BklGpuChain &chain, GError **error)
 {
+  const BklWindow *w = &step->window;
+  const float *in = bkl_view_data (&step->in[0]), *weights = bkl_view_data (&step->in[1]);
   gint64 x_length = bkl_window_x_length (w), y_length = bkl_window_y_length (w);
   gboolean ok = TRUE;
 
-  if (is_pointwise (w))
-    return multiply (gpu, w, w->maps, transposed, in, weights, out, error);
+  /* The columns are written once and read once. */
+  gpu->captured.bytes_in_memory += 2 * w->maps * columns_per_map (w) * sizeof (float);
   for (gint64 first = 0; first < w->maps && ok; first += maps_at_once (w))
     {
       gint64 maps = MIN (maps_at_once (w), w->maps - first);
       float *columns = gpu->workspace->data;
 
-      if (transposed)
+      if (step->kernel == BKL_KERNEL_CONV_TRANSPOSED)
         ok = multiply (gpu, w, maps, true, in + first * y_length, weights, columns, error)
              && BKL_LAUNCH_EACH (col2im_kernel, gpu, error, maps * x_length, bkl_gpu_window (w), divide_groups (w),
-                                 columns, out + first * x_length);
+                                 columns, chain, (unsigned) (first * x_length));
       else
         ok = BKL_LAUNCH_EACH (im2col_kernel, gpu, error, maps * columns_per_map (w), bkl_gpu_window (w),
                               divide_groups (w), in + first * x_length, columns)
-             && multiply (gpu, w, maps, false, columns, weights, out + first * y_length, error);
+             && multiply (gpu, w, maps, false, columns, weights, bkl_view_data (&step->out) + first * y_length, error);
     }
   return ok;
 }
 
+/* Our own kernel runs the chain where it comes last. After cuBLAS, one more launch adds the bias and runs it. */
 gboolean
-bkl_gpu_conv (BklGpu *gpu, const BklStep *step, GError **error)
+bkl_gpu_conv (BklGpu *gpu, const BklStep *steps, guint n_steps, GError **error)
 {
-  const BklWindow *w = &step->window;
-  const float *in = bkl_view_data (&step->in[0]), *weights = bkl_view_data (&step->in[1]);
-  const float *bias = step->n_inputs > 2 ? bkl_view_data (&step->in[2]) : nullptr;
-  float *out = bkl_view_data (&step->out);
-  bool transposed = step->kernel == BKL_KERNEL_CONV_TRANSPOSED, relu = !transposed && step->relu;
-  gint64 count = w->maps * (transposed ? bkl_window_x_length (w) : bkl_window_y_length (w));
+  const BklWindow *w = &steps->window;
+  const float *in = bkl_view_data (&steps->in[0]), *weights = bkl_view_data (&steps->in[1]);
+  const float *bias = steps->n_inputs > 2 ? bkl_view_data (&steps->in[2]) : nullptr;
+  bool transposed = steps->kernel == BKL_KERNEL_CONV_TRANSPOSED;
+  gint64 count = bkl_step_count_outputs (steps);
+  BklGpuChain chain = bkl_gpu_chain (steps, n_steps);
 
+  if (!bkl_gpu_check_threads (count, error))
+    return FALSE;
   if (is_direct (w) && transposed)
     return BKL_LAUNCH_EACH (direct_transposed_kernel, gpu, error, count, bkl_gpu_window (w), divide_groups (w), in,
-                            weights, out);
+                            weights, chain);
   if (is_direct (w))
     return BKL_LAUNCH_EACH (direct_kernel, gpu, error, count, bkl_gpu_window (w), divide_groups (w), in, weights, bias,
-                            relu, out);
-  if (!multiply_through_columns (gpu, w, transposed, in, weights, out, error))
-    return FALSE;
-  return (bias == nullptr && !relu)
-         || BKL_LAUNCH_EACH (finish_kernel, gpu, error, count, bkl_divisor (w->out_channels), bias, relu, out);
+                            chain);
+  if (bkl_window_is_pointwise (w))
+    return multiply (gpu, w, w->maps, transposed, in, weights, bkl_view_data (&steps->out), error)
+           && bkl_gpu_finish_chain (gpu, steps, n_steps, error);
+  return multiply_through_columns (gpu, steps, chain, error)
+         && (transposed || bkl_gpu_finish_chain (gpu, steps, n_steps, error));
 }

@@ -20,7 +20,7 @@
   (bkl_gpu_check_threads (count, error)                                                                                \
    && (BKL_LAUNCH (kernel, dim3 (bkl_divide_up (count, BKL_BLOCK)), dim3 (BKL_BLOCK), (gpu)->stream,                   \
                    (unsigned) (count), __VA_ARGS__),                                                                   \
-       bkl_gpu_check (cudaGetLastError (), error)))
+       bkl_gpu_check_launch (gpu, error)))
 
 BKL_DEVICE unsigned
 bkl_thread_index ()

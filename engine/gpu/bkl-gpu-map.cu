@@ -1,8 +1,6 @@
-/* MAP and SUM. The formula is an argument and not a template's: all threads take the same branch, the time goes into
- * memory, and each formula is compiled twice and not once for every kind of loop. */
+/* SUM, and a MAP that is not flat. */
 
-#include "engine/backend/bkl-loop.h"
-#include "engine/gpu/bkl-gpu-kernel.cuh"
+#include "engine/gpu/bkl-gpu-chain.cuh"
 
 /* A SUM is cut into chunks until it has about this many blocks, but no thread gets fewer terms than that. */
 static const gint64 enough_blocks = 1024;
@@ -51,22 +49,11 @@ advance (Offsets offsets, const Loop &loop, unsigned element)
 BKL_DEVICE float
 evaluate (const Formula &f, const Offsets &offsets)
 {
-  float operands[BKL_MAX_OPERANDS];
+  BklGpuOperands operands;
 
   for (unsigned k = 0; k < BKL_MAX_OPERANDS; k++)
-    operands[k] = k < f.n_inputs ? f.in[k][offsets.of[k]] : 0;
-
-#define OPERAND(k) operands[k]
-#define CASE(NAME, name, arity)                                                                                        \
-  case BKL_FORMULA_##NAME:                                                                                             \
-    return BKL_FORMULA_CALL (name, arity, OPERAND);
-  switch (f.formula)
-    {
-      BKL_FORMULAS (CASE)
-    case BKL_N_FORMULAS:
-      break;
-    }
-  return NAN;
+    operands.of[k] = k < f.n_inputs ? f.in[k][offsets.of[k]] : 0;
+  return bkl_apply_formula (f.formula, operands);
 }
 
 static __global__ void
@@ -195,7 +182,7 @@ launch_sum (BklGpu *gpu, const SumShape &shape, const Formula &formula, const Bk
 
   BKL_LAUNCH (sum_kernel, grid, dim3 (BKL_BLOCK), gpu->stream, shape, formula, convert_loop (kept),
               convert_loop (terms), out);
-  return bkl_gpu_check (cudaGetLastError (), error);
+  return bkl_gpu_check_launch (gpu, error);
 }
 
 /* Makes `operand` step through the workspace, which holds outputs × chunks. */

@@ -1,7 +1,9 @@
+#include "engine/gpu/bkl-gpu-chain.cuh"
 #include "engine/gpu/bkl-gpu-window.cuh"
 
 static __global__ void
-pool_kernel (unsigned count, const BklGpuWindow w, BklKernel kernel, const float *__restrict__ x, float *__restrict__ y)
+pool_kernel (unsigned count, const BklGpuWindow w, BklKernel kernel, const float *__restrict__ x,
+             const BklGpuChain chain)
 {
   unsigned element = bkl_thread_index (), rest = element;
 
@@ -21,16 +23,15 @@ pool_kernel (unsigned count, const BklGpuWindow w, BklKernel kernel, const float
         choice = tap;
       }
   });
-  if (kernel == BKL_KERNEL_POOL_SUM)
-    y[element] = sum;
-  else
-    y[element] = kernel == BKL_KERNEL_POOL_MAX ? largest : (float) choice;
+  if (kernel != BKL_KERNEL_POOL_SUM)
+    sum = kernel == BKL_KERNEL_POOL_MAX ? largest : (float) choice;
+  bkl_chain_finish (chain, element, sum);
 }
 
 /* `choices` may be NULL. */
 static __global__ void
 unpool_kernel (unsigned count, const BklGpuWindow w, const float *__restrict__ y, const float *__restrict__ choices,
-               float *__restrict__ x)
+               const BklGpuChain chain)
 {
   unsigned element = bkl_thread_index (), rest = element;
 
@@ -46,20 +47,20 @@ unpool_kernel (unsigned count, const BklGpuWindow w, const float *__restrict__ y
     if (choices == nullptr || choices[place] == (float) tap)
       sum += y[place];
   });
-  x[element] = sum;
+  bkl_chain_finish (chain, element, sum);
 }
 
 gboolean
-bkl_gpu_pool (BklGpu *gpu, const BklStep *step, GError **error)
+bkl_gpu_pool (BklGpu *gpu, const BklStep *steps, guint n_steps, GError **error)
 {
-  const BklWindow *w = &step->window;
-  const float *in = bkl_view_data (&step->in[0]),
-              *choices = step->n_inputs > 1 ? bkl_view_data (&step->in[1]) : nullptr;
-  float *out = bkl_view_data (&step->out);
+  const BklWindow *w = &steps->window;
+  const float *in = bkl_view_data (&steps->in[0]),
+              *choices = steps->n_inputs > 1 ? bkl_view_data (&steps->in[1]) : nullptr;
+  BklGpuChain chain = bkl_gpu_chain (steps, n_steps);
 
-  if (step->kernel == BKL_KERNEL_UNPOOL)
+  if (steps->kernel == BKL_KERNEL_UNPOOL)
     return BKL_LAUNCH_EACH (unpool_kernel, gpu, error, w->maps * bkl_window_x_length (w), bkl_gpu_window (w), in,
-                            choices, out);
-  return BKL_LAUNCH_EACH (pool_kernel, gpu, error, w->maps * bkl_window_y_length (w), bkl_gpu_window (w), step->kernel,
-                          in, out);
+                            choices, chain);
+  return BKL_LAUNCH_EACH (pool_kernel, gpu, error, w->maps * bkl_window_y_length (w), bkl_gpu_window (w), steps->kernel,
+                          in, chain);
 }

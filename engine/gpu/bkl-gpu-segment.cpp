@@ -6,6 +6,7 @@ struct Segment
 {
   cudaGraphExec_t graph;
   BklGpuWorkspace *workspace; /* NULL if no step needs one */
+  BklTraffic traffic;
 };
 
 void
@@ -46,29 +47,30 @@ workspace_needed (const BklStep *step)
 }
 
 static gboolean
-enqueue (BklGpu *gpu, const BklStep *step, GError **error)
+enqueue_chain (BklGpu *gpu, const BklStep *steps, guint n_steps, GError **error)
 {
-  switch (step->kernel)
+  switch (steps->kernel)
     {
     case BKL_KERNEL_MAP:
-      return bkl_gpu_map (gpu, step, error);
+      return (bkl_step_is_flat (steps, nullptr) || bkl_gpu_map (gpu, steps, error))
+             && bkl_gpu_finish_chain (gpu, steps, n_steps, error);
     case BKL_KERNEL_SUM:
-      return bkl_gpu_sum (gpu, step, error);
+      return bkl_gpu_sum (gpu, steps, error) && bkl_gpu_finish_chain (gpu, steps, n_steps, error);
     case BKL_KERNEL_MATMUL:
-      return bkl_gpu_matmul (gpu, step, error);
+      return bkl_gpu_matmul (gpu, steps, error) && bkl_gpu_finish_chain (gpu, steps, n_steps, error);
     case BKL_KERNEL_LOOKUP:
-      return bkl_gpu_lookup (gpu, step, error);
+      return bkl_gpu_lookup (gpu, steps, error) && bkl_gpu_finish_chain (gpu, steps, n_steps, error);
     case BKL_KERNEL_PACK:
     case BKL_KERNEL_PACK_TRANSPOSED:
-      return bkl_gpu_pack (gpu, step, error);
+      return bkl_gpu_pack (gpu, steps, error);
     case BKL_KERNEL_CONV:
     case BKL_KERNEL_CONV_TRANSPOSED:
-      return bkl_gpu_conv (gpu, step, error);
+      return bkl_gpu_conv (gpu, steps, n_steps, error);
     case BKL_KERNEL_POOL_SUM:
     case BKL_KERNEL_POOL_MAX:
     case BKL_KERNEL_POOL_CHOICE:
     case BKL_KERNEL_UNPOOL:
-      return bkl_gpu_pool (gpu, step, error);
+      return bkl_gpu_pool (gpu, steps, n_steps, error);
     }
   g_assert_not_reached ();
 }
@@ -82,8 +84,12 @@ capture (BklGpu *gpu, const BklStep *steps, guint n_steps, cudaGraphExec_t *exec
 
   if (!bkl_gpu_check (cudaStreamBeginCapture (gpu->stream, cudaStreamCaptureModeRelaxed), error))
     return FALSE;
-  for (guint i = 0; i < n_steps && ok; i++)
-    ok = enqueue (gpu, &steps[i], error);
+  gpu->captured = {};
+  for (guint i = 0, length; i < n_steps && ok; i += length)
+    {
+      length = bkl_chain_length (steps + i, n_steps - i);
+      ok = enqueue_chain (gpu, steps + i, length, error);
+    }
 
   /* The capture must end even after a failure, or the stream stays unusable. */
   ok = bkl_gpu_check (cudaStreamEndCapture (gpu->stream, &graph), ok ? error : nullptr) && ok;
@@ -108,7 +114,7 @@ bkl_gpu_segment_new (gpointer context, const BklStep *steps, guint n_steps, GErr
 
   Segment *segment = g_new (Segment, 1);
 
-  *segment = { graph, needed > 0 ? gpu->workspace : nullptr };
+  *segment = { graph, needed > 0 ? gpu->workspace : nullptr, gpu->captured };
   if (segment->workspace != nullptr)
     segment->workspace->users++;
   return segment;
@@ -121,6 +127,12 @@ bkl_gpu_segment_run (gpointer context, gpointer segment, GError **error)
 
   return bkl_gpu_check (cudaSetDevice (gpu->index), error)
          && bkl_gpu_check (cudaGraphLaunch (static_cast<Segment *> (segment)->graph, gpu->stream), error);
+}
+
+BklTraffic
+bkl_gpu_segment_measure (gpointer segment)
+{
+  return static_cast<Segment *> (segment)->traffic;
 }
 
 /* CUDA lets a graph that is still running finish. */

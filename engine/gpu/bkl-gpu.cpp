@@ -16,12 +16,30 @@ bkl_gpu_check (cudaError_t status, GError **error)
 }
 
 gboolean
+bkl_gpu_check_launch (BklGpu *gpu, GError **error)
+{
+  gpu->captured.launches++;
+  return bkl_gpu_check (cudaGetLastError (), error);
+}
+
+gboolean
 bkl_gpu_check_threads (gint64 threads, GError **error)
 {
   return threads <= BKL_GPU_MOST_THREADS
          || BKL_FAIL (error, DEVICE,
                       _ ("A layer has %lld numbers, which is too many for the GPU. Use fewer or smaller pictures."),
                       (long long) threads);
+}
+
+static gint64
+gpu_available (gpointer context)
+{
+  size_t available = 0, total;
+
+  return bkl_gpu_check (cudaSetDevice (static_cast<BklGpu *> (context)->index), nullptr)
+                 && bkl_gpu_check (cudaMemGetInfo (&available, &total), nullptr)
+             ? (gint64) available
+             : G_MAXINT64;
 }
 
 float *
@@ -174,6 +192,7 @@ bkl_backend_entry ()
     .count = gpu_count,
     .open = gpu_open,
     .close = gpu_close,
+    .available = gpu_available,
     .allocate = bkl_gpu_allocate,
     .release = bkl_gpu_release,
     .write = gpu_write,
@@ -181,6 +200,7 @@ bkl_backend_entry ()
     .packed_length = gpu_packed_length,
     .prepare = bkl_gpu_segment_new,
     .run = bkl_gpu_segment_run,
+    .measure = bkl_gpu_segment_measure,
     .discard = bkl_gpu_segment_free,
   };
 

@@ -1,20 +1,9 @@
 #include "engine/program/bkl-program.h"
 
 #include "engine/program/bkl-arena.h"
+#include "engine/program/bkl-fusion.h"
 
-/* A value's part in this program. */
-typedef struct
-{
-  BklValue *value;
-  const BklStep *steps; /* the value's own, or `fused`; NULL if nothing runs for it */
-  BklStep *fused;
-  guint n_reads;
-  gboolean is_result, is_kept;
-  guint segment;
-  guint last_read; /* a place in the schedule */
-  gint64 offset;   /* in the scratch block */
-  guint64 due;     /* when a variable that it depends on last changed */
-} Task;
+#define MOST_COPIED 65536
 
 typedef struct
 {
@@ -28,7 +17,7 @@ struct BklProgram
   BklRecorder *recorder;
   BklRunMode mode;
   guint n_tasks;
-  Task *tasks;         /* by the values' indices */
+  BklTask *tasks;      /* by the values' indices */
   GPtrArray *schedule; /* the tasks that run */
   GArray *segments;
   guint n_segments_run; /* under BKL_RUN_ONCE */
@@ -37,52 +26,10 @@ struct BklProgram
   BklProgramStats stats;
 };
 
-/* Steps through the operands of a task: `for (guint at = 0; (operand = next_operand (program, task, &at));)`. */
-static Task *
-next_operand (BklProgram *program, const Task *task, guint *at)
-{
-  for (; task->steps != NULL && *at < task->value->n_steps * BKL_MAX_OPERANDS; ++*at)
-    {
-      const BklStep *step = &task->steps[*at / BKL_MAX_OPERANDS];
-
-      if (*at % BKL_MAX_OPERANDS < step->n_inputs)
-        return &program->tasks[bkl_value_of (step->in[(*at)++ % BKL_MAX_OPERANDS])->index];
-    }
-  return NULL;
-}
-
-static gboolean
-lie_alike (const BklView *a, const BklView *b)
-{
-  for (guint i = 0; i < a->rank; i++)
-    if (a->dims[i] > 1 && a->strides[i] != b->strides[i])
-      return FALSE;
-  return a->offset == b->offset && a->buffer->length == b->buffer->length;
-}
-
-/* A convolution that only a ReLU reads writes the ReLU's output itself. */
-static void
-fuse_relu (BklProgram *program, Task *task)
-{
-  const BklStep *relu = task->steps;
-  Task *conv;
-
-  if (relu == NULL || relu->kernel != BKL_KERNEL_MAP || relu->formula != BKL_FORMULA_POSITIVE)
-    return;
-  conv = &program->tasks[bkl_value_of (relu->in[0])->index];
-  if (conv->steps == NULL || conv->steps->kernel != BKL_KERNEL_CONV || conv->n_reads > 1 || conv->is_result
-      || !lie_alike (&relu->in[0], &relu->out))
-    return;
-  task->steps = task->fused = g_memdup2 (conv->steps, sizeof (BklStep));
-  task->fused->relu = TRUE;
-  task->fused->out.buffer = &task->value->buffer;
-  conv->steps = NULL;
-}
-
 /* Tasks with one key make a segment, and segments run in the order of their keys. Weights get a segment for each layer,
  * so that one layer's parameter repacks only its own. */
 static guint64
-segment_key (const BklProgram *program, const Task *task)
+segment_key (const BklProgram *program, const BklTask *task)
 {
   const BklValue *value = task->value;
 
@@ -94,7 +41,7 @@ segment_key (const BklProgram *program, const Task *task)
 static int
 compare_tasks (gconstpointer a, gconstpointer b, gpointer program)
 {
-  guint64 of_a = segment_key (program, *(Task *const *) a), of_b = segment_key (program, *(Task *const *) b);
+  guint64 of_a = segment_key (program, *(BklTask *const *) a), of_b = segment_key (program, *(BklTask *const *) b);
 
   return (of_a > of_b) - (of_a < of_b);
 }
@@ -108,15 +55,12 @@ cut_into_segments (BklProgram *program)
   g_ptr_array_sort_with_data (schedule, compare_tasks, program); /* which is stable */
   for (guint place = 0; place < schedule->len; place++)
     {
-      Task *task = schedule->pdata[place], *operand;
+      BklTask *task = schedule->pdata[place], *operand;
 
       task->segment = program->segments->len;
       program->stats.n_steps += task->value->n_steps;
-      for (guint at = 0; (operand = next_operand (program, task, &at));)
-        {
-          operand->last_read = place;
-          operand->is_kept |= program->mode == BKL_RUN_OFTEN && operand->segment != task->segment;
-        }
+      for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
+        operand->is_kept |= program->mode == BKL_RUN_OFTEN && operand->segment != task->segment;
       segment.end = place + 1;
       if (segment.end == schedule->len || compare_tasks (&task, &schedule->pdata[segment.end], program) != 0)
         {
@@ -126,6 +70,27 @@ cut_into_segments (BklProgram *program)
     }
 }
 
+/* A chain's steps run side by side, so it takes all its places before it gives any back. */
+static void
+place_chain (BklProgram *program, BklTask *head, BklArena *arena)
+{
+  BklTask *operand;
+
+  for (BklTask *task = head; task != NULL; task = task->next)
+    {
+      task->has_place = !task->is_kept && bkl_fusion_needs_memory (task);
+      if (task->has_place)
+        task->offset = bkl_arena_take (arena, task->value->buffer.length);
+    }
+  for (BklTask *task = head; task != NULL; task = task->next)
+    for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
+      if (operand->has_place && operand->last_read == task->place)
+        {
+          bkl_arena_give_back (arena, operand->offset, operand->value->buffer.length);
+          operand->last_read = G_MAXUINT;
+        }
+}
+
 static void
 plan_memory (BklProgram *program)
 {
@@ -133,16 +98,17 @@ plan_memory (BklProgram *program)
 
   for (guint place = 0; place < program->schedule->len; place++)
     {
-      Task *task = program->schedule->pdata[place], *operand;
+      BklTask *task = program->schedule->pdata[place], *operand;
 
-      if (!task->is_kept)
-        task->offset = bkl_arena_take (arena, task->value->buffer.length);
-      for (guint at = 0; (operand = next_operand (program, task, &at));)
-        if (!operand->is_kept && operand->last_read == place)
-          {
-            bkl_arena_give_back (arena, operand->offset, operand->value->buffer.length);
-            operand->last_read = G_MAXUINT;
-          }
+      for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
+        operand->last_read = place;
+    }
+  for (guint place = 0; place < program->schedule->len; place++)
+    {
+      BklTask *task = program->schedule->pdata[place];
+
+      if (task->head == task)
+        place_chain (program, task, arena);
     }
   program->stats.scratch_bytes = bkl_arena_get_length (arena) * (gint64) sizeof (float);
 
@@ -170,7 +136,7 @@ bkl_program_new (BklRecorder *recorder, const BklView *results, guint n_results,
   program->recorder = recorder;
   program->mode = mode;
   program->n_tasks = values->len;
-  program->tasks = g_new0 (Task, values->len);
+  program->tasks = g_new0 (BklTask, values->len);
   program->schedule = g_ptr_array_new ();
   program->segments = g_array_new (FALSE, FALSE, sizeof (Segment));
 
@@ -178,20 +144,15 @@ bkl_program_new (BklRecorder *recorder, const BklView *results, guint n_results,
     program->tasks[bkl_value_of (results[i])->index].is_result = TRUE;
   for (guint i = 0; i < values->len; i++)
     {
-      Task *task = &program->tasks[i], *operand;
+      BklTask *task = &program->tasks[i];
 
       task->value = values->pdata[i];
-      task->steps = task->value->steps;
-      task->is_kept = task->is_result || task->steps == NULL;
-      for (guint at = 0; (operand = next_operand (program, task, &at));)
-        operand->n_reads++;
+      task->is_kept = task->is_result || task->value->n_steps == 0;
+      if (task->value->n_steps > 0)
+        g_ptr_array_add (program->schedule, task);
     }
-  for (guint i = 0; i < values->len; i++)
-    fuse_relu (program, &program->tasks[i]);
-  for (guint i = 0; i < values->len; i++)
-    if (program->tasks[i].steps != NULL)
-      g_ptr_array_add (program->schedule, &program->tasks[i]);
   cut_into_segments (program);
+  bkl_fusion_join (program->tasks, program->schedule);
   plan_memory (program);
   return program;
 }
@@ -202,7 +163,7 @@ bkl_program_free (BklProgram *program)
   for (guint i = 0; i < program->segments->len; i++)
     g_clear_pointer (&g_array_index (program->segments, Segment, i).compiled, bkl_segment_free);
   for (guint i = 0; i < program->n_tasks; i++)
-    g_free (program->tasks[i].fused);
+    g_free (program->tasks[i].copy);
   if (program->scratch.device != NULL)
     bkl_device_release (&program->scratch);
   g_array_unref (program->segments);
@@ -212,20 +173,39 @@ bkl_program_free (BklProgram *program)
 }
 
 static gboolean
+check_room (const BklProgram *program, BklDevice *device, GError **error)
+{
+  gint64 missing = 0, held = 0;
+
+  *(program->scratch.device != NULL ? &held : &missing) += program->stats.scratch_bytes;
+  for (guint i = 0; i < program->n_tasks; i++)
+    {
+      const BklValue *value = program->tasks[i].value;
+      gboolean is_there = value->owns_memory || (value->constant != NULL && !bkl_device_copies_constants (device));
+
+      if (program->tasks[i].is_kept)
+        *(is_there ? &held : &missing) += value->buffer.length * (gint64) sizeof (float);
+    }
+  return bkl_device_check_room (device, missing, held, error);
+}
+
+static gboolean
 take_memory (BklProgram *program, GError **error)
 {
   BklDevice *device = bkl_recorder_get_device (program->recorder);
   gint64 length = program->stats.scratch_bytes / (gint64) sizeof (float);
 
+  if (!check_room (program, device, error))
+    return FALSE;
   if (program->scratch.device == NULL && !bkl_device_allocate (device, MAX (length, 1), &program->scratch, error))
     return FALSE;
   for (guint i = 0; i < program->n_tasks; i++)
     {
-      const Task *task = &program->tasks[i];
+      const BklTask *task = &program->tasks[i];
 
-      if (!task->is_kept)
+      if (task->has_place)
         task->value->buffer = (BklBuffer){ device, program->scratch.data + task->offset, task->value->buffer.length };
-      else if (!bkl_value_own_memory (task->value, device, error))
+      else if (task->is_kept && !bkl_value_own_memory (task->value, device, error))
         return FALSE;
     }
   program->has_memory = TRUE;
@@ -233,32 +213,32 @@ take_memory (BklProgram *program, GError **error)
 }
 
 static void
-want_if_stale (BklProgram *program, const Task *task)
+want_if_stale (BklProgram *program, const BklTask *task)
 {
-  if (task->steps != NULL && task->is_kept && task->value->written_at < task->due)
+  if (task->value->n_steps > 0 && task->is_kept && task->value->written_at < task->due)
     g_array_index (program->segments, Segment, task->segment).is_wanted = TRUE;
 }
 
 static void
-want_stale_segments (BklProgram *program, const Task *result)
+want_stale_segments (BklProgram *program, const BklTask *result)
 {
-  Task *operand;
+  BklTask *operand;
 
   for (guint i = 0; i < program->n_tasks; i++)
     {
-      Task *task = &program->tasks[i];
+      BklTask *task = &program->tasks[i];
 
       task->due = task->value->is_variable ? task->value->written_at : 1;
-      for (guint at = 0; (operand = next_operand (program, task, &at));)
+      for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
         task->due = MAX (task->due, operand->due);
     }
   want_if_stale (program, result);
   for (guint place = program->schedule->len; place-- > 0;)
     {
-      const Task *task = program->schedule->pdata[place];
+      const BklTask *task = program->schedule->pdata[place];
 
       if (g_array_index (program->segments, Segment, task->segment).is_wanted)
-        for (guint at = 0; (operand = next_operand (program, task, &at));)
+        for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
           want_if_stale (program, operand);
     }
 }
@@ -269,11 +249,7 @@ compile (BklProgram *program, Segment *segment, GError **error)
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (BklStep));
 
   for (guint place = segment->first; place < segment->end; place++)
-    {
-      const Task *task = program->schedule->pdata[place];
-
-      g_array_append_vals (steps, task->steps, task->value->n_steps);
-    }
+    bkl_fusion_append_steps (program->tasks, program->schedule->pdata[place], steps);
   segment->compiled =
       bkl_segment_new (bkl_recorder_get_device (program->recorder), (BklStep *) steps->data, steps->len, error);
   return segment->compiled != NULL;
@@ -287,7 +263,7 @@ run (BklProgram *program, Segment *segment, GError **error)
 
   for (guint place = segment->first; place < segment->end; place++)
     {
-      const Task *task = program->schedule->pdata[place];
+      const BklTask *task = program->schedule->pdata[place];
 
       task->value->written_at = ran && task->is_kept ? bkl_recorder_get_clock (program->recorder) : 0;
       program->stats.steps_run += task->value->n_steps;
@@ -295,10 +271,28 @@ run (BklProgram *program, Segment *segment, GError **error)
   return ran;
 }
 
+/* Each transfer waits for the device, so a small result that has not changed is not fetched again. */
+static gboolean
+fetch (BklTask *task, BklView result, float *numbers, GError **error)
+{
+  const BklValue *value = task->value;
+
+  if (value->buffer.length > MOST_COPIED || value->n_steps == 0)
+    return bkl_device_read (result.buffer, result.offset, numbers, bkl_view_count (result), error);
+  if (task->copy == NULL)
+    task->copy = g_new (float, value->buffer.length);
+  if (task->copied_at != value->written_at
+      && !bkl_device_read (result.buffer, 0, task->copy, value->buffer.length, error))
+    return FALSE;
+  task->copied_at = value->written_at;
+  memcpy (numbers, task->copy + result.offset, bkl_view_count (result) * sizeof *numbers);
+  return TRUE;
+}
+
 gboolean
 bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancellable *cancellable, GError **error)
 {
-  const Task *task = &program->tasks[bkl_value_of (result)->index];
+  BklTask *task = &program->tasks[bkl_value_of (result)->index];
 
   g_assert (task->is_result && bkl_view_is_dense (result));
   if (!program->has_memory && !take_memory (program, error))
@@ -306,7 +300,7 @@ bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancella
 
   for (guint i = 0; i < program->segments->len; i++)
     g_array_index (program->segments, Segment, i).is_wanted =
-        program->mode == BKL_RUN_ONCE && task->steps != NULL && i >= program->n_segments_run && i <= task->segment;
+        program->mode == BKL_RUN_ONCE && task->value->n_steps > 0 && i >= program->n_segments_run && i <= task->segment;
   if (program->mode == BKL_RUN_OFTEN)
     want_stale_segments (program, task);
 
@@ -320,7 +314,7 @@ bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancella
         return FALSE;
       program->n_segments_run = i + 1;
     }
-  return bkl_device_read (result.buffer, result.offset, numbers, bkl_view_count (result), error);
+  return fetch (task, result, numbers, error);
 }
 
 const BklProgramStats *
@@ -339,9 +333,10 @@ bkl_program_list_work (const BklProgram *program)
       g_array_append_vals (all, &(BklValueWork){ .value = program->tasks[i].value, .is_kept = TRUE }, 1);
   for (guint place = 0; place < program->schedule->len; place++)
     {
-      const Task *task = program->schedule->pdata[place];
+      const BklTask *task = program->schedule->pdata[place];
 
-      g_array_append_vals (all, &(BklValueWork){ task->value, task->steps, task->value->n_steps, task->is_kept }, 1);
+      g_array_append_vals (all, &(BklValueWork){ task->value, task->value->steps, task->value->n_steps, task->is_kept },
+                           1);
     }
   return all;
 }

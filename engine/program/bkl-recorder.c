@@ -144,7 +144,7 @@ describe_view (GByteArray *recipe, const BklView *view)
 static void
 describe_step (GByteArray *recipe, const BklStep *step)
 {
-  guint8 head[] = { step->kernel, step->formula, step->relu, step->n_inputs };
+  guint8 head[] = { step->kernel, step->formula, step->n_inputs };
 
   g_byte_array_append (recipe, head, sizeof head);
   if (step->window.maps > 0)

@@ -1,12 +1,23 @@
 trial_lib = static_library('trial', 'plain-loops.c', 'random-trials.c', 'trial.c', dependencies: engine_dep)
+backend_seed = '--seed=R02S00000001000000020000000300000004'
 
-foreach name : ['kernels', 'math', 'paper', 'refusals', 'replay']
+foreach name : ['chains', 'kernels', 'math', 'paper', 'refusals', 'replay']
   program = executable('test-' + name, f'test-@name@.c', link_with: trial_lib, dependencies: engine_dep)
   test('backend-' + name, program,
-    args: ['--seed=R02S00000001000000020000000300000004'],
+    args: backend_seed,
     depends: gpu_modules,
     protocol: 'tap',
     suite: 'engine',
     timeout: 300,
   )
+
+  # What a processor without AVX-512 runs.
+  if name in ['chains', 'kernels', 'replay']
+    test(f'backend-@name@-onednn', program,
+      args: [backend_seed, '-r', '/cpu'],
+      env: {'BACKLIT_NO_AVX512': '1'},
+      protocol: 'tap',
+      timeout: 300,
+    )
+  endif
 endforeach

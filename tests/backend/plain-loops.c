@@ -81,8 +81,6 @@ convolve (const BklStep *step, gint64 y, const float *in, float *out)
     }
   if (step->n_inputs == 3)
     out[y] += *view_element (&step->in[2], channel);
-  if (step->relu && out[y] < 0)
-    out[y] = 0;
 }
 
 static void

@@ -118,6 +118,17 @@ random_matrices (BklView view)
   return view;
 }
 
+/* The CPU has other loops for an input that is mostly zeros. */
+static void
+thin_out (const BklView *view)
+{
+  gint64 one_kept_in = ONE_OF (1, 2, 2, 20);
+
+  for (gint64 i = view_count (view); i-- > 0;)
+    if (!one_in (one_kept_in))
+      *view_element (view, i) = 0;
+}
+
 static Trial *
 random_product_trial_new (void)
 {
@@ -128,6 +139,7 @@ random_product_trial_new (void)
   trial_add_input (trial, random_matrices (DENSE (a, b, m, k)), NULL);
   trial_add_input (trial, random_matrices (DENSE (a, b, k, n)), NULL);
   trial_set_output (trial, DENSE (a, b, m, n));
+  thin_out (&trial->step.in[0]);
   return trial;
 }
 
@@ -137,7 +149,7 @@ random_window (gboolean pooling)
   BklWindow w = { .maps = between (1, 2), .groups = pooling ? 1 : ONE_OF (1, 1, 1, 2, 3, 16) };
   gboolean depthwise = w.groups == 16, pointwise = one_in (4), strided = one_in (2);
 
-  w.in_channels = w.groups * (depthwise ? 1 : ONE_OF (1, 3, 4, 8, 16, 21, 32));
+  w.in_channels = w.groups * (depthwise ? 1 : ONE_OF (1, 3, 4, 8, 16, 21, 32, 140));
   w.out_channels = w.groups * (depthwise ? between (1, 2) : ONE_OF (1, 2, 8, 16, 19, 70));
   if (pooling)
     w.in_channels = w.out_channels = ONE_OF (1, 3, 16, 21, 300);
@@ -188,7 +200,8 @@ random_window_trial_new (BklKernel kernel)
   Trial *trial = window_trial_new (kernel, &window, one_in (2));
   const BklView *in = &trial->step.in[0];
 
-  trial->step.relu = kernel == BKL_KERNEL_CONV && one_in (2);
+  if (kernel < BKL_KERNEL_POOL_SUM)
+    thin_out (in);
   if (kernel >= BKL_KERNEL_POOL_SUM)
     for (gint64 i = view_count (in); i-- > 0;)
       if (one_in (20))

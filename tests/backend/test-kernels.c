@@ -70,10 +70,8 @@ static void
 test_layer (gconstpointer data)
 {
   const Case *c = data;
-  Trial *forward = window_trial_new (BKL_KERNEL_CONV, &layers[c->subject].window, TRUE);
 
-  forward->step.relu = TRUE;
-  compare (c, forward, 0);
+  compare (c, window_trial_new (BKL_KERNEL_CONV, &layers[c->subject].window, TRUE), 0);
   compare (c, window_trial_new (BKL_KERNEL_CONV_TRANSPOSED, &layers[c->subject].window, FALSE), 0);
 }
 

@@ -107,8 +107,7 @@ test_conv (gconstpointer device)
   /* Before the bias: 1 + 4 − 6, 2 + 6 − 4, 6 + 12 − 8 and 6 + 8 − 9. */
   trial_add_input (trial, DENSE (1, 1, 2, 2), VALUES (1, 2, 0, -1));
   trial_add_input (trial, DENSE (1), VALUES (0.5f));
-  trial->step.relu = TRUE;
-  expect (device, trial, view_of_y (&square), VALUES (0, 4.5f, 10.5f, 5.5f));
+  expect (device, trial, view_of_y (&square), VALUES (-0.5f, 4.5f, 10.5f, 5.5f));
 }
 
 static void

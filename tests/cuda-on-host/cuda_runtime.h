@@ -87,6 +87,7 @@ cudaError_t cudaDriverGetVersion (int *version);
 cudaError_t cudaGetDeviceCount (int *count);
 cudaError_t cudaGetDeviceProperties (cudaDeviceProp *properties, int device);
 cudaError_t cudaSetDevice (int device);
+cudaError_t cudaMemGetInfo (size_t *available, size_t *total);
 cudaError_t cudaMalloc (void **data, size_t size);
 cudaError_t cudaMallocHost (void **data, size_t size);
 cudaError_t cudaFree (void *data);

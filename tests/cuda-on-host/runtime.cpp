@@ -186,6 +186,17 @@ cudaSetDevice (int device)
 }
 
 cudaError_t
+cudaMemGetInfo (size_t *available, size_t *total)
+{
+  std::lock_guard lock (machine);
+
+  *available = *total = memory_size;
+  for (const auto &allocation : on_device)
+    *available -= std::min (allocation.second, *available);
+  return cudaSuccess;
+}
+
+cudaError_t
 cudaMalloc (void **data, size_t size)
 {
   return allocate (on_device, data, size);

@@ -1,0 +1,29 @@
+/* Runs the flat steps of a chain a tile at a time, so that what passes between them stays in the first cache. */
+
+#pragma once
+
+#include "engine/backend/bkl-chain.h"
+#include "engine/cpu/bkl-cpu.h"
+
+#define BKL_CHAIN_TILE 512
+
+/* One thread's memory. Inputs that repeat are spread out only once. */
+typedef struct
+{
+  _Alignas(BKL_CPU_ALIGNMENT) float results[BKL_MOST_JOINED][BKL_CHAIN_TILE];
+  float spread[BKL_MOST_JOINED * BKL_MAX_OPERANDS][BKL_CHAIN_TILE];
+  gint64 phases[BKL_MOST_JOINED * BKL_MAX_OPERANDS], lengths[BKL_MOST_JOINED * BKL_MAX_OPERANDS];
+} BklCpuChainTiles;
+
+/* The caller frees it with g_free(). */
+BklCpuChain *bkl_cpu_chain_new (const BklStep *steps, guint n_steps);
+
+void bkl_cpu_chain_tiles_init (BklCpuChainTiles *tiles);
+
+/* Computes `length` elements from number `start` on. `head` has the head's values of them, which are stored if they
+ * must be and lie elsewhere. It is NULL if the head is flat. */
+void bkl_cpu_chain_run (const BklCpuChain *chain, BklCpuChainTiles *tiles, const float *head, gint64 start,
+                        gint64 length);
+
+/* The task of a whole chain with a flat head, or of the rest of one whose head has been stored. */
+BklCpuTask *bkl_cpu_chain_task_new (const BklCpu *cpu, const BklStep *steps, guint n_steps);
