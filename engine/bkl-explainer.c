@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/bkl-planning.h"
+#include "engine/explain/bkl-averaging.h"
+#include "engine/explain/bkl-edit.h"
 #include "engine/explain/bkl-observer.h"
 #include "engine/explain/bkl-trace.h"
 
@@ -115,57 +118,50 @@ use_input (BklExplainer *explainer, const BklQuestion *question, GError **error)
   return TRUE;
 }
 
-static const BklTensor *
-find_wanted (const BklQuestion *question, GError **error)
+/* Comes before each pass. */
+static gboolean
+prepare (BklExplainer *explainer, const BklPlan *plan, GError **error)
 {
-  const BklNetwork *network = question->model->network;
-
-  if (question->layer != NULL)
-    return bkl_network_find_tensor (network, question->layer, error);
-  return question->method == BKL_METHOD_NONE ? network->logits : network->input;
+  bkl_explainer_pause (explainer);
+  return bkl_trace_prepare (explainer->trace, plan, error);
 }
 
-/* `rules` gets those of the layers, which the caller frees. */
-static const BklTensor *
-prepare (BklExplainer *explainer, const BklQuestion *question, BklRule **rules, GError **error)
+static gboolean
+make_plan (BklExplainer *explainer, const BklQuestion *question, BklPlanning *planning, GError **error)
 {
-  const BklSettings *settings = &question->settings;
-  guint channels = question->model->facts.channels;
-  g_autofree float *bounds = g_new (float, 2 * (gsize) channels);
-  BklPlan plan = { .method = question->method,
-                   .ignore_bias = question->ignore_bias,
-                   .wanted = find_wanted (question, error),
-                   .every_layer = question->every_layer,
-                   .black = bounds,
-                   .white = bounds + channels };
-
-  if (plan.wanted == NULL
-      || (plan.method == BKL_METHOD_LRP && (plan.rules = *rules = bkl_question_choose_rules (question, error)) == NULL))
-    return NULL;
-  for (guint c = 0; c < channels; c++)
-    {
-      guint own = c < G_N_ELEMENTS (settings->mean) ? c : 0;
-
-      bounds[c] = (float) ((0 - settings->mean[own]) / settings->std[own]);
-      bounds[channels + c] = (float) ((1 - settings->mean[own]) / settings->std[own]);
-    }
-  return bkl_trace_prepare (explainer->trace, &plan, error) ? plan.wanted : NULL;
+  return use_model (explainer, question->model, error) && bkl_planning_init (planning, question, error);
 }
 
 gboolean
 bkl_explainer_plan (BklExplainer *explainer, const BklQuestion *question, GError **error)
 {
-  g_autofree BklRule *rules = NULL;
+  g_auto (BklPlanning) planning = { 0 };
 
-  return use_model (explainer, question->model, error) && prepare (explainer, question, &rules, error) != NULL;
+  return make_plan (explainer, question, &planning, error) && prepare (explainer, &planning.plan, error);
+}
+
+/* The question's input with its edits, which the caller owns. */
+static BklInput *
+get_input (BklExplainer *explainer, const BklQuestion *question, const BklPlanning *planning, GError **error)
+{
+  const BklChange *edit = bkl_changes_find (planning->input_edits, question->model->network->input);
+
+  if (!use_input (explainer, question, error))
+    return NULL;
+  if (edit == NULL)
+    return bkl_input_ref (explainer->input);
+  return bkl_input_new_changed (explainer->input, bkl_change_apply (edit, explainer->input->tensor),
+                                &question->model->facts, &question->settings);
 }
 
 /* Runs the forward pass again, watching every layer, to name the first whose output is not finite. */
 static gboolean
-fail_not_finite (BklExplainer *explainer, GCancellable *cancellable, GError **error)
+fail_not_finite (BklExplainer *explainer, const BklPlan *failed, GCancellable *cancellable, GError **error)
 {
   const BklModel *model = explainer->model;
-  const BklPlan plan = { .method = BKL_METHOD_NONE, .wanted = model->network->logits, .every_layer = TRUE };
+  const BklPlan plan = {
+    .method = BKL_METHOD_NONE, .wanted = model->network->logits, .every_layer = TRUE, .edits = failed->edits
+  };
   BklEntry *entries = bkl_trace_prepare (explainer->trace, &plan, error)
                           ? bkl_trace_read_entries (explainer->trace, 0, cancellable, error)
                           : NULL;
@@ -182,59 +178,92 @@ fail_not_finite (BklExplainer *explainer, GCancellable *cancellable, GError **er
 }
 
 static gboolean
-predict (BklExplainer *explainer, BklExplanation *explanation, GCancellable *cancellable, GError **error)
+predict (BklExplainer *explainer, const BklPlan *plan, BklExplanation *explanation, GCancellable *cancellable,
+         GError **error)
 {
   guint n_logits = explainer->model->facts.n_logits;
   g_autofree float *logits = g_new (float, n_logits);
 
-  if (!bkl_trace_set_input (explainer->trace, explainer->input->tensor->floats, error)
+  if (!prepare (explainer, plan, error)
+      || !bkl_trace_set_input (explainer->trace, explanation->input->tensor->floats, error)
       || !bkl_trace_read_logits (explainer->trace, logits, cancellable, error))
     return FALSE;
   for (guint i = 0; i < n_logits; i++)
     if (!isfinite (logits[i]))
-      return fail_not_finite (explainer, cancellable, error);
+      return fail_not_finite (explainer, plan, cancellable, error);
   bkl_explanation_set_logits (explanation, logits);
   return TRUE;
 }
 
-/* Of a model with one logit z, the first class has the logit −z. */
-static void
-add_class (const BklModel *model, guint class_index, float weight, float *weights)
+/* Reads one pass into the explanation's mean of `n_before` others. */
+static gboolean
+read_pass (BklExplainer *explainer, BklExplanation *explanation, guint n_before, GCancellable *cancellable,
+           GError **error)
 {
-  if (model->facts.n_logits == 1)
-    weights[0] += class_index == 0 ? -weight : weight;
-  else
-    weights[class_index] += weight;
+  BklArray *mean = explanation->values;
+  g_autofree float *values = n_before > 0 ? g_new (float, mean->count) : NULL;
+  BklEntry *entries = NULL;
+
+  if (!bkl_trace_set_start (explainer->trace, explanation->weights, error)
+      || !bkl_trace_read_wanted (explainer->trace, n_before > 0 ? values : mean->floats, cancellable, error)
+      || (explanation->question->every_layer
+          && (entries = bkl_trace_read_entries (explainer->trace, 0, cancellable, error)) == NULL))
+    return FALSE;
+  if (n_before == 0)
+    {
+      explanation->entries = entries;
+      return TRUE;
+    }
+  bkl_averaging_add (mean->floats, values, mean->count, n_before);
+  if (entries != NULL)
+    bkl_averaging_add_entries (explanation->entries, entries, explainer->model->n_layers, n_before);
+  bkl_entries_free (entries, explainer->model->n_layers);
+  return TRUE;
 }
 
 static gboolean
-start (BklExplainer *explainer, const BklExplanation *explanation, GError **error)
+read_passes (BklExplainer *explainer, const BklPlan *plan, BklExplanation *explanation, GCancellable *cancellable,
+             GError **error)
 {
-  g_autofree float *weights = g_new0 (float, explainer->model->facts.n_logits);
+  const BklSampling *sampling = &explanation->question->sampling;
+  const BklArray *input = explanation->input->tensor;
 
-  add_class (explainer->model, explanation->target, 1, weights);
-  if (explanation->question->against != BKL_NO_CLASS)
-    add_class (explainer->model, explanation->question->against, -1, weights);
-  return bkl_trace_set_start (explainer->trace, weights, error);
+  for (guint pass = 0; pass < sampling->passes; pass++)
+    {
+      g_autofree float *varied = bkl_averaging_vary (plan->method, sampling, input, pass);
+
+      if (!prepare (explainer, plan, error) || !bkl_trace_set_input (explainer->trace, varied, error)
+          || !read_pass (explainer, explanation, pass, cancellable, error))
+        return FALSE;
+    }
+  for (gint64 i = 0; plan->method == BKL_METHOD_INTEGRATED_GRADIENTS && i < input->count; i++)
+    explanation->values->floats[i] *= input->floats[i];
+  return TRUE;
 }
 
 static gboolean
-answer (BklExplainer *explainer, BklExplanation *explanation, GCancellable *cancellable, GError **error)
+answer (BklExplainer *explainer, const BklPlan *plan, BklExplanation *explanation, GCancellable *cancellable,
+        GError **error)
 {
-  const BklQuestion *question = explanation->question;
-  const BklTensor *wanted = prepare (explainer, question, &explanation->rules, error);
+  gboolean is_mean = bkl_method_get_info (plan->method)->n_parameters > 0;
+  const BklMap *map = &explanation->map;
 
-  if (wanted == NULL || !predict (explainer, explanation, cancellable, error) || !start (explainer, explanation, error))
+  explanation->values = bkl_array_new (BKL_TYPE_FLOAT, &plan->wanted->shape);
+  if (!predict (explainer, plan, explanation, cancellable, error) || !bkl_explanation_set_start (explanation, error)
+      || !(is_mean ? read_passes (explainer, plan, explanation, cancellable, error)
+                   : read_pass (explainer, explanation, 0, cancellable, error)))
     return FALSE;
-  explanation->values = bkl_array_new (BKL_TYPE_FLOAT, &wanted->shape);
-  if (!bkl_trace_read_wanted (explainer->trace, explanation->values->floats, cancellable, error))
-    return FALSE;
-  explanation->layer = bkl_tensor_get_layer (wanted);
-  explanation->map = bkl_observer_pool (wanted, explanation->values->floats);
-  if (!question->every_layer)
-    return TRUE;
-  explanation->entries = bkl_trace_read_entries (explainer->trace, 0, cancellable, error);
-  return explanation->entries != NULL;
+  explanation->layer = bkl_tensor_get_layer (plan->wanted);
+  explanation->map = bkl_observer_pool (plan->wanted, explanation->values->floats);
+  if (is_mean && explanation->entries != NULL && explanation->layer == 0)
+    bkl_averaging_fill_entry (&explanation->entries[0], explanation->values, map);
+  if (plan->method == BKL_METHOD_GRAD_CAM)
+    {
+      bkl_array_unref (explanation->values);
+      explanation->values = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 4, { 1, 1, map->height, map->width } });
+      memcpy (explanation->values->floats, map->values, explanation->values->count * sizeof (float));
+    }
+  return TRUE;
 }
 
 BklCost *
@@ -257,20 +286,62 @@ BklExplanation *
 bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable, GError **error)
 {
   g_autoptr (BklExplanation) explanation = NULL;
+  g_autoptr (BklInput) input = NULL;
+  g_auto (BklPlanning) planning = { 0 };
 
   g_return_val_if_fail (MAX (question->target, question->against) < (int) question->model->n_classes
                             || question->model->n_classes == 0,
                         NULL);
-  bkl_explainer_pause (explainer);
-  if (!use_model (explainer, question->model, error) || !use_input (explainer, question, error))
+  if (!make_plan (explainer, question, &planning, error)
+      || (input = get_input (explainer, question, &planning, error)) == NULL)
     return NULL;
-  explanation = bkl_explanation_new (question, explainer->input);
+  explanation = bkl_explanation_new (question, input);
+  explanation->rules = g_steal_pointer (&planning.rules);
   explanation->device = g_strdup (bkl_device_get_description (explainer->device));
-  if (!answer (explainer, explanation, cancellable, error)
+  if (!answer (explainer, &planning.plan, explanation, cancellable, error)
       || (question->with_costs && !measure (explainer, explanation, cancellable, error)))
     return NULL;
   bkl_explanation_judge (explanation);
   return g_steal_pointer (&explanation);
+}
+
+gboolean
+bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const float *input, double *result,
+                     GCancellable *cancellable, GError **error)
+{
+  guint n_logits = explanation->question->model->facts.n_logits;
+  g_autofree float *logits = g_new (float, n_logits);
+
+  if (!bkl_explainer_plan (explainer, explanation->question, error)
+      || !bkl_trace_set_input (explainer->trace, input, error)
+      || !bkl_trace_read_logits (explainer->trace, logits, cancellable, error))
+    return FALSE;
+  *result = 0;
+  for (guint i = 0; i < n_logits; i++)
+    *result += (double) explanation->weights[i] * logits[i];
+  return TRUE;
+}
+
+float *
+bkl_explainer_read_activations (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
+                                GError **error)
+{
+  g_auto (BklPlanning) planning = { 0 };
+  g_autoptr (BklInput) input = NULL;
+  g_autofree float *values = NULL;
+  gint64 count = 0;
+
+  if (!make_plan (explainer, question, &planning, error)
+      || (input = get_input (explainer, question, &planning, error)) == NULL
+      || !prepare (explainer, &(BklPlan){ .edits = planning.plan.edits, .randomised = question->randomised }, error))
+    return NULL;
+  for (guint i = 0; i < question->model->n_layers; i++)
+    count += bkl_shape_count (&question->model->layers[i].shape);
+  values = g_new (float, count);
+  return bkl_trace_set_input (explainer->trace, input->tensor->floats, error)
+                 && bkl_trace_read_wanted (explainer->trace, values, cancellable, error)
+             ? g_steal_pointer (&values)
+             : NULL;
 }
 
 const BklProgramStats *

@@ -23,6 +23,14 @@ void bkl_explainer_pause (BklExplainer *explainer);
 BklExplanation *bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
                                    GError **error);
 
+/* What the explanation explains, such as its target's logit, for another preprocessed input. */
+gboolean bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const float *input,
+                              double *result, GCancellable *cancellable, GError **error);
+
+/* All layers' values, one layer's after another's. The caller frees them. */
+float *bkl_explainer_read_activations (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
+                                       GError **error);
+
 /* Records the passes for a question without reading its input or running anything, to learn their memory. */
 gboolean bkl_explainer_plan (BklExplainer *explainer, const BklQuestion *question, GError **error);
 

@@ -1,7 +1,8 @@
 #include "engine/bkl-explanation.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
+
+#include "engine/base/bkl-error.h"
 
 BklExplanation *
 bkl_explanation_new (const BklQuestion *question, BklInput *input)
@@ -55,6 +56,58 @@ bkl_explanation_set_logits (BklExplanation *explanation, const float *logits)
         to_probabilities (explanation->logits, n, explanation->ranking[0], question->settings.head);
 }
 
+/* Of a model with one logit z, the first class has the logit −z. */
+static void
+add_class (BklExplanation *explanation, guint class_index, double weight)
+{
+  if (explanation->question->model->facts.n_logits == 1)
+    explanation->weights[0] += (float) (class_index == 0 ? -weight : weight);
+  else
+    explanation->weights[class_index] += (float) weight;
+}
+
+static gboolean
+start_from_query (BklExplanation *explanation, GError **error)
+{
+  const BklQuestion *question = explanation->question;
+  double largest = -INFINITY;
+
+  if (explanation->probabilities == NULL)
+    return BKL_FAIL (error, QUESTION, _ ("A query needs probabilities. Choose the head softmax or sigmoid."));
+  explanation->query = bkl_query_parse (question->model, question->query, NULL, error);
+  if (explanation->query == NULL)
+    return FALSE;
+  bkl_query_evaluate (explanation->query, explanation->probabilities);
+  for (guint i = 0; i < explanation->query->len; i++)
+    {
+      const BklQueryNode *node = &g_array_index (explanation->query, BklQueryNode, i);
+
+      if (node->kind != BKL_QUERY_CLASS)
+        continue;
+      add_class (explanation, node->class_index, node->share);
+      if (node->share > largest)
+        {
+          largest = node->share;
+          explanation->target = node->class_index;
+        }
+    }
+  return TRUE;
+}
+
+gboolean
+bkl_explanation_set_start (BklExplanation *explanation, GError **error)
+{
+  const BklQuestion *question = explanation->question;
+
+  explanation->weights = g_new0 (float, question->model->facts.n_logits);
+  if (question->query != NULL && question->method != BKL_METHOD_NONE)
+    return start_from_query (explanation, error);
+  add_class (explanation, explanation->target, 1);
+  if (question->against != BKL_NO_CLASS)
+    add_class (explanation, question->against, -1);
+  return TRUE;
+}
+
 #define WARN(explanation, ...) g_ptr_array_add ((explanation)->warnings, g_strdup_printf (__VA_ARGS__))
 
 static void
@@ -75,6 +128,19 @@ judge_sign (BklExplanation *explanation, int class_index)
               label, bkl_rule_get_info (explanation->rules[i].kind)->name);
         return;
       }
+}
+
+static void
+judge_signs (BklExplanation *explanation)
+{
+  if (explanation->query == NULL)
+    {
+      judge_sign (explanation, (int) explanation->target);
+      judge_sign (explanation, explanation->question->against);
+    }
+  for (guint i = 0; explanation->query != NULL && i < explanation->query->len && !explanation->sign_turned; i++)
+    if (g_array_index (explanation->query, BklQueryNode, i).kind == BKL_QUERY_CLASS)
+      judge_sign (explanation, (int) g_array_index (explanation->query, BklQueryNode, i).class_index);
 }
 
 static void
@@ -116,12 +182,11 @@ bkl_explanation_judge (BklExplanation *explanation)
 
   if (question->method == BKL_METHOD_LRP)
     {
-      judge_sign (explanation, (int) explanation->target);
-      judge_sign (explanation, question->against);
+      judge_signs (explanation);
       if (explanation->entries != NULL)
         judge_account (explanation);
     }
-  if (question->method != BKL_METHOD_NONE && question->against == (int) explanation->target)
+  if (question->method != BKL_METHOD_NONE && question->query == NULL && question->against == (int) explanation->target)
     WARN (explanation, _ ("The class is its own rival, so the two cancel."));
   else if (question->method != BKL_METHOD_NONE)
     judge_values (explanation);
@@ -151,6 +216,8 @@ clear_explanation (gpointer data)
   g_free (explanation->ranking);
   g_free (explanation->map.values);
   g_free (explanation->rules);
+  g_free (explanation->weights);
+  g_clear_pointer (&explanation->query, g_array_unref);
   g_free (explanation->costs);
 }
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/bkl-query.h"
 #include "engine/bkl-question.h"
 #include "engine/explain/bkl-account.h"
 #include "engine/explain/bkl-costs.h"
@@ -10,14 +11,17 @@
 typedef struct
 {
   BklQuestion *question;
-  BklInput *input;
-  char *device; /* for people: "CPU, 8 threads" */
+  BklInput *input; /* with the edits that were made to it */
+  char *device;    /* for people: "CPU, 8 threads" */
 
   /* One for each of the model's classes. With the head `none`, the probabilities are NULL. */
   float *logits;
   float *probabilities;
   guint *ranking; /* the likeliest first */
-  guint target;
+  guint target;   /* of a query, the class with the largest share */
+
+  GArray *query;  /* BklQueryNode, if the question has a query and a method; else NULL */
+  float *weights; /* what is explained is the sum of the model's logits times these */
 
   /* The relevance, gradient or activations of question->layer, in the file's shape and axis order. */
   BklArray *values;
@@ -41,6 +45,9 @@ BklExplanation *bkl_explanation_new (const BklQuestion *question, BklInput *inpu
 
 /* Fills in the classes from the model's logits, which are finite. */
 void bkl_explanation_set_logits (BklExplanation *explanation, const float *logits);
+
+/* Then works out the weights. Fails if the query has a mistake. */
+gboolean bkl_explanation_set_start (BklExplanation *explanation, GError **error);
 
 /* Closes the account and words the warnings, once all else is filled in. */
 void bkl_explanation_judge (BklExplanation *explanation);

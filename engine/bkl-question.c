@@ -14,8 +14,21 @@ bkl_question_new (BklModel *model, const char *input)
   question->target = question->against = BKL_NO_CLASS;
   question->preset = g_strdup (model->preset);
   question->rules = g_ptr_array_new_with_free_func (g_free);
+  question->sampling = BKL_DEFAULT_SAMPLING;
+  question->through = g_ptr_array_new_with_free_func (g_free);
+  question->edits = g_ptr_array_new_with_free_func (g_free);
   question->every_layer = TRUE;
   return question;
+}
+
+static GPtrArray *
+copy_lines (const GPtrArray *lines)
+{
+  GPtrArray *copy = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < lines->len; i++)
+    g_ptr_array_add (copy, g_strdup (lines->pdata[i]));
+  return copy;
 }
 
 BklQuestion *
@@ -28,9 +41,10 @@ bkl_question_copy (const BklQuestion *question)
   bkl_settings_copy (&question->settings, &copy->settings);
   copy->preset = g_strdup (question->preset);
   copy->layer = g_strdup (question->layer);
-  copy->rules = g_ptr_array_new_with_free_func (g_free);
-  for (guint i = 0; i < question->rules->len; i++)
-    g_ptr_array_add (copy->rules, g_strdup (question->rules->pdata[i]));
+  copy->query = g_strdup (question->query);
+  copy->rules = copy_lines (question->rules);
+  copy->through = copy_lines (question->through);
+  copy->edits = copy_lines (question->edits);
   return copy;
 }
 
@@ -40,6 +54,9 @@ bkl_question_free (BklQuestion *question)
   bkl_model_unref (question->model);
   bkl_settings_clear (&question->settings);
   g_ptr_array_unref (question->rules);
+  g_ptr_array_unref (question->through);
+  g_ptr_array_unref (question->edits);
+  g_free (question->query);
   g_free (question->input);
   g_free (question->preset);
   g_free (question->layer);

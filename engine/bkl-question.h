@@ -14,11 +14,16 @@ typedef struct
   char *input; /* the path of a picture or of a .npy array */
   BklSettings settings;
   BklMethod method;
+  BklSampling sampling;
+  char *query; /* takes the place of the target and the rival; may be NULL */
   int target;  /* BKL_NO_CLASS: the likeliest */
   int against; /* BKL_NO_CLASS: none */
   char *preset;
   GPtrArray *rules; /* lines SELECTOR=RULE that follow the preset's */
   gboolean ignore_bias;
+  GPtrArray *through; /* places that all relevance must pass; see bkl-place.h */
+  GPtrArray *edits;   /* lines PLACE=CHANGE; see bkl-edit.h */
+  guint randomised;   /* how many of the last linear layers get random weights, for the sanity check */
   char *layer; /* the tensor or layer whose numbers are wanted; NULL: the input, or for a prediction the logits */
   gboolean every_layer; /* also a map and an account for each layer; with no method, of its activations */
   gboolean with_costs;  /* also each layer's memory and time, which takes a few more passes */

@@ -20,6 +20,9 @@ engine_sources += files(
   'bkl-explanation.c',
   'bkl-layers.c',
   'bkl-model.c',
+  'bkl-planning.c',
+  'bkl-query-logic.c',
+  'bkl-query.c',
   'bkl-question.c',
 )
 

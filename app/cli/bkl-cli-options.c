@@ -3,6 +3,7 @@
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-numbers.h"
 #include "engine/explain/bkl-choice.h"
+#include "engine/explain/bkl-edit.h"
 
 #define MOST_THREADS 1024
 #define MOST_RUNS 100000
@@ -13,6 +14,10 @@
 #define TEXT(name, letter, place, help, value)                                                                         \
   {                                                                                                                    \
     name, letter, 0, G_OPTION_ARG_FILENAME, place, help, value                                                         \
+  }
+#define LINES(name, place, help, value)                                                                                \
+  {                                                                                                                    \
+    name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, place, help, value                                                        \
   }
 #define FLAG(name, flags, place, help)                                                                                 \
   {                                                                                                                    \
@@ -26,14 +31,6 @@
   {                                                                                                                    \
     name, 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer) (function), help, NULL                            \
   }
-
-static const char *const method_names[] = { [BKL_METHOD_LRP] = "lrp", [BKL_METHOD_GRADIENT] = "gradient" };
-
-const char *
-bkl_cli_method_name (BklMethod method)
-{
-  return method_names[method];
-}
 
 /* The index of `value` among `words`, in which there may be gaps, or -1. */
 static int
@@ -54,12 +51,9 @@ find_word (const char *option, const char *value, const char *const *words, guin
 }
 
 static gboolean
-take_method (const char *option, const char *value, BklCliOptions *options, GError **error)
+take_method (const char *option G_GNUC_UNUSED, const char *value, BklCliOptions *options, GError **error)
 {
-  int index = find_word (option, value, method_names, G_N_ELEMENTS (method_names), error);
-
-  options->method = MAX (index, 0);
-  return index >= 0;
+  return bkl_method_parse (value, &options->method, &options->sampling, error);
 }
 
 static gboolean
@@ -125,12 +119,23 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
                                 N_ ("The class to explain, by number or label; else the likeliest"), N_ ("CLASS")) },
     { BKL_OPTIONS_TARGET,
       TEXT ("against", 0, &options->against, N_ ("Explain why the target and not this class"), N_ ("CLASS")) },
-    { BKL_OPTIONS_TARGET, CALL ("method", take_method, N_ ("lrp, or gradient"), N_ ("NAME")) },
+    { BKL_OPTIONS_TARGET,
+      TEXT ("query", 0, &options->query, N_ ("Explain classes together, as in “cat and not dog”"), N_ ("QUERY")) },
+    { BKL_OPTIONS_METHOD,
+      CALL ("method", take_method,
+            N_ ("lrp, gradient, input-x-gradient, guided-backprop, deconvnet, integrated-gradients[:N], "
+                "smoothgrad[:N,NOISE,SEED] or grad-cam"),
+            N_ ("NAME")) },
+    { BKL_OPTIONS_METHOD,
+      LINES ("through", &options->through,
+             N_ ("Keep only what passes these channels or this box, as in layer3:2,5; repeatable"), N_ ("PLACE")) },
+    { BKL_OPTIONS_EDITS,
+      LINES ("edit", &options->edits, N_ ("Change a tensor, as in layer3:2,5=zero; repeatable"), N_ ("PLACE=CHANGE")) },
     { BKL_OPTIONS_RULES,
       CALL ("preset", take_preset, N_ ("The rules to start from; else those that suit the model"), N_ ("NAME")) },
     { BKL_OPTIONS_RULES,
-      { "rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->rules,
-        N_ ("A rule for some layers, as in conv=gamma:0.5; repeatable"), N_ ("SELECTOR=RULE") } },
+      LINES ("rule", &options->rules, N_ ("A rule for some layers, as in conv=gamma:0.5; repeatable"),
+             N_ ("SELECTOR=RULE")) },
     { BKL_OPTIONS_RULES, FLAG ("ignore-bias", 0, &options->ignore_bias, N_ ("Leave the bias out of the rules")) },
     { BKL_OPTIONS_LAYER,
       TEXT ("layer", 0, &options->layer, N_ ("The tensor or layer whose numbers are wanted"), N_ ("NAME")) },
@@ -181,9 +186,18 @@ check (BklCliOptions *options, GError **error)
       if (selector == NULL)
         return FALSE;
     }
-  if (options->method != BKL_METHOD_LRP && (options->preset != NULL || options->rules != NULL || options->ignore_bias))
+  for (guint i = 0; options->edits != NULL && options->edits[i] != NULL; i++)
+    {
+      g_auto (BklEdit) edit = { 0 };
+
+      if (!bkl_edit_parse (&edit, options->edits[i], error))
+        return FALSE;
+    }
+  if (options->query != NULL && (options->target != NULL || options->against != NULL))
+    return BKL_FAIL (error, USAGE, _ ("--query takes the place of --target and --against. Leave them out."));
+  if (options->method > BKL_METHOD_LRP && (options->preset != NULL || options->rules != NULL || options->ignore_bias))
     return BKL_FAIL (error, USAGE, _ ("The method %s has no rules. Leave out --preset, --rule and --ignore-bias."),
-                     method_names[options->method]);
+                     bkl_method_get_info (options->method)->name);
   options->drawing.colours = options->colours;
   return bkl_export_check_options (&options->drawing, error);
 }
@@ -195,9 +209,7 @@ bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operand
   g_autoptr (GOptionContext) context = g_option_context_new (operands);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
 
-  *options = (BklCliOptions){ .runs = DEFAULT_RUNS,
-                              .method = BKL_METHOD_LRP,
-                              .drawing = { .view = BKL_EXPORT_OVERLAY, .legend = TRUE } };
+  *options = (BklCliOptions){ .runs = DEFAULT_RUNS, .drawing = { .view = BKL_EXPORT_OVERLAY, .legend = TRUE } };
   add_entries (group, groups, options);
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_context_set_main_group (context, group);
@@ -208,12 +220,14 @@ bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operand
 void
 bkl_cli_options_clear (BklCliOptions *options)
 {
-  char *texts[] = { options->device, options->logits, options->target, options->against,
-                    options->layer,  options->npy,    options->png,    options->colours };
+  char *texts[] = { options->device, options->logits, options->target,  options->against, options->layer,
+                    options->npy,    options->png,    options->colours, options->query };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     g_free (texts[i]);
   g_strfreev (options->rules);
+  g_strfreev (options->through);
+  g_strfreev (options->edits);
   bkl_settings_clear (&options->settings);
   *options = (BklCliOptions){ 0 };
 }

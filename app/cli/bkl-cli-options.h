@@ -16,6 +16,8 @@ typedef enum
   BKL_OPTIONS_NPY = 1 << 5,
   BKL_OPTIONS_DRAWING = 1 << 6,
   BKL_OPTIONS_RUNS = 1 << 7,
+  BKL_OPTIONS_METHOD = 1 << 16,
+  BKL_OPTIONS_EDITS = 1 << 17,
 } BklOptionGroups;
 
 /* Texts are NULL where the option was not given. */
@@ -27,10 +29,11 @@ typedef struct
   BklSettings settings;
   char *logits;
   const BklPreset *preset;
-  GStrv rules;
+  GStrv rules, through, edits;
   gboolean ignore_bias;
-  BklMethod method;
-  char *target, *against, *layer;
+  BklMethod method; /* BKL_METHOD_NONE if none was given */
+  BklSampling sampling;
+  char *target, *against, *query, *layer;
   char *npy, *png, *colours;
   BklExportOptions drawing;
 } BklCliOptions;
@@ -41,6 +44,3 @@ gboolean bkl_cli_options_parse (BklCliOptions *options, guint groups, const char
                                 char ***arguments, GError **error);
 
 void bkl_cli_options_clear (BklCliOptions *options);
-
-/* The word of --method. */
-const char *bkl_cli_method_name (BklMethod method);

@@ -117,6 +117,20 @@ bkl_json_set_number (JsonObject *object, const char *name, double number)
 }
 
 void
+bkl_json_set_texts (JsonObject *object, const char *name, const GPtrArray *texts)
+{
+  JsonArray *array = json_array_new ();
+
+  for (guint i = 0; i < texts->len; i++)
+    {
+      g_autofree char *valid = g_utf8_make_valid (texts->pdata[i], -1);
+
+      json_array_add_string_element (array, valid);
+    }
+  json_object_set_array_member (object, name, array);
+}
+
+void
 bkl_json_set_shape (JsonObject *object, const char *name, const BklShape *shape)
 {
   JsonArray *dims = json_array_new ();

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "app/cli/bkl-cli-download.h"
+#include "app/cli/bkl-cli-question.h"
 #include "engine/explain/bkl-auto-device.h"
 #include "engine/formats/bkl-npy.h"
 #include "engine/formats/hub/bkl-hub.h"
@@ -21,18 +22,10 @@ bkl_cli_clear (BklCli *cli)
   bkl_cli_options_clear (&cli->options);
 }
 
-static gboolean
-find_class (const BklModel *model, const char *text, int *class_index, GError **error)
-{
-  return text == NULL
-         || (bkl_model_check (model, error) && (*class_index = bkl_model_find_class (model, text, error)) >= 0);
-}
-
 gboolean
 bkl_cli_open_model (BklCli *cli, GError **error)
 {
   const BklCliOptions *options = &cli->options;
-  BklQuestion *question;
 
   if (bkl_hub_is_name (cli->operands[0]) && !bkl_cli_download (cli->operands[0], error))
     return FALSE;
@@ -41,20 +34,9 @@ bkl_cli_open_model (BklCli *cli, GError **error)
     return FALSE;
   json_object_set_string_member (cli->report->json, "model", cli->model->title);
 
-  question = cli->question = bkl_question_new (cli->model, cli->operands[1]);
-  question->method = options->method;
-  question->ignore_bias = options->ignore_bias;
-  question->layer = g_strdup (options->layer);
-  if (options->preset != NULL)
-    {
-      g_free (question->preset);
-      question->preset = g_strdup (options->preset->name);
-    }
-  for (guint i = 0; options->rules != NULL && options->rules[i] != NULL; i++)
-    g_ptr_array_add (question->rules, g_strdup (options->rules[i]));
+  cli->question = bkl_question_new (cli->model, cli->operands[1]);
   bkl_cli_report_warn (cli->report, cli->model->warnings);
-  return find_class (cli->model, options->target, &question->target, error)
-         && find_class (cli->model, options->against, &question->against, error);
+  return bkl_cli_question_apply (cli->question, options, error);
 }
 
 gboolean
@@ -129,9 +111,9 @@ bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error)
 }
 
 void
-bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *explanation, guint class_index)
+bkl_cli_report_class (JsonObject *object, const BklExplanation *explanation, guint class_index)
 {
-  g_autofree char *label = bkl_model_dup_label (cli->model, class_index);
+  g_autofree char *label = bkl_model_dup_label (explanation->question->model, class_index);
 
   json_object_set_int_member (object, "class", class_index);
   json_object_set_string_member (object, "label", label);
@@ -152,7 +134,7 @@ bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation)
                                          ? g_strdup_printf ("%.1f%%", 100 * explanation->probabilities[class_index])
                                          : g_strdup ("-");
 
-      bkl_cli_report_class (cli, bkl_json_append_object (cli->report->json, "classes"), explanation, class_index);
+      bkl_cli_report_class (bkl_json_append_object (cli->report->json, "classes"), explanation, class_index);
       bkl_cli_report_say (cli->report, "%6u  %11s  %9.3f  %s", class_index, probability,
                           explanation->logits[class_index], label);
     }

@@ -50,7 +50,7 @@ gboolean bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDr
                               GError **error);
 
 /* Add to the report. */
-void bkl_cli_report_class (BklCli *cli, JsonObject *object, const BklExplanation *explanation, guint class_index);
+void bkl_cli_report_class (JsonObject *object, const BklExplanation *explanation, guint class_index);
 void bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation);
 void bkl_cli_report_settings (BklCli *cli);
 

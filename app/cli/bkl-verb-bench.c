@@ -17,6 +17,7 @@ change_image (BklCli *cli, BklQuestion *question G_GNUC_UNUSED, guint run G_GNUC
 static void
 change_target (BklCli *cli, BklQuestion *question, guint run G_GNUC_UNUSED)
 {
+  g_clear_pointer (&question->query, g_free);
   question->target = (question->target + 1) % (int) cli->model->n_classes;
 }
 
@@ -114,5 +115,5 @@ bench (BklCli *cli, GError **error)
 
 const BklVerb bkl_verb_bench = { "bench", "MODEL INPUT", N_ ("Time a new image, a new target and a new rule"),
                                  BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
-                                     | BKL_OPTIONS_RUNS,
+                                     | BKL_OPTIONS_METHOD | BKL_OPTIONS_RUNS,
                                  bench };

@@ -17,5 +17,6 @@ predict (BklCli *cli, GError **error)
 }
 
 const BklVerb bkl_verb_predict = { "predict", "MODEL INPUT", N_ ("Name the five likeliest classes"),
-                                   BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY,
+                                   BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER
+                                       | BKL_OPTIONS_NPY,
                                    predict };

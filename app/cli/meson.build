@@ -2,6 +2,7 @@ cli_sources = files(
   'bkl-cli-download.c',
   'bkl-cli-options.c',
   'bkl-cli-progress.c',
+  'bkl-cli-question.c',
   'bkl-cli-report.c',
   'bkl-cli.c',
   'bkl-verb-bench.c',

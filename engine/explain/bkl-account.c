@@ -24,6 +24,7 @@ bkl_account_close (const BklEntry *entries, guint n_entries)
     {
       double size = total_size (&entries[i]);
 
+      account.dropped += entries[i].leaves - (i < n_entries - 1 ? entries[i].positive + entries[i].negative : 0);
       account.absorbed += entries[i].absorbed;
       account.unexplained += entries[i].unexplained;
       if (size > 0)

@@ -19,7 +19,7 @@ typedef struct
   double positive, negative;
 } BklShare;
 
-/* The gradient has no account: under that method only `map`, `positive` and `negative` are set. */
+/* Only LRP has an account: under other methods only `map`, `positive` and `negative` are set. */
 typedef struct
 {
   BklMap map;                /* of the layer's output */
@@ -34,6 +34,7 @@ typedef struct
 typedef struct
 {
   double start, input, absorbed, unexplained;
+  double dropped;    /* on paths that a question leaves out */
   double worst;      /* the largest |unexplained| of a layer, over its total |R| */
   gboolean balances; /* `worst` is under 1e-3 */
   int not_finite;    /* the first layer, from the logits, whose relevance is not finite; else -1 */

@@ -1,5 +1,7 @@
 #include "engine/explain/bkl-passes.h"
 
+#include "engine/explain/bkl-attribution.h"
+#include "engine/explain/bkl-variant.h"
 #include "engine/ops/bkl-op.h"
 
 typedef struct
@@ -8,6 +10,7 @@ typedef struct
   const BklNetwork *network;
   const BklPlan *plan;
   BklObserver *observer;
+  BklVariant *variant;
   BklView *trace; /* both by the tensors' indices */
   BklFlow *flows;
 } Recording;
@@ -111,10 +114,11 @@ record_forward (const Recording *recording)
 
   for (guint i = 0; i < nodes->len; i++)
     {
-      const BklNode *node = nodes->pdata[i];
+      const BklNode *node = bkl_variant_get_node (recording->variant, i);
 
       bkl_recorder_set_owner (recording->recorder, i + 1, FALSE);
       node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = recording->trace });
+      bkl_variant_edit (recording->variant, node, recording->trace);
       bkl_recorder_next_layer (recording->recorder);
     }
 }
@@ -144,6 +148,13 @@ get_flow (const Recording *recording, const BklTensor *tensor)
   return flow;
 }
 
+static BklView
+attribute (const Recording *recording, const BklTensor *tensor)
+{
+  return bkl_attribution_record (recording->recorder, recording->plan->method, tensor, recording->trace[tensor->index],
+                                 get_flow (recording, tensor).view);
+}
+
 static void
 record_node_backward (const Recording *recording, const BklNode *node)
 {
@@ -168,14 +179,16 @@ record_node_backward (const Recording *recording, const BklNode *node)
       is_reached |= recording->flows[output->index].view.buffer != NULL;
       arriving[i] = get_flow (recording, output);
       if (recording->observer != NULL)
-        bkl_observer_watch (recording->observer, node->index + 1, output, arriving[i].view);
+        bkl_observer_watch (recording->observer, node->index + 1, output, attribute (recording, output));
     }
   if (!is_reached)
     return;
 
   if (recording->plan->method == BKL_METHOD_LRP)
     give_rule (recording, &call);
-  (recording->plan->method == BKL_METHOD_LRP ? node->op->relevance : node->op->gradient) (&call);
+  bkl_variant_enter (recording->variant, &call);
+  bkl_attribution_pass_back (recording->plan->method, &call);
+  bkl_variant_leave (recording->variant, &call);
 
   for (guint i = 0; keeps_account && i < absorbed->len; i++)
     bkl_observer_watch_absorbed (recording->observer, node->index + 1, g_array_index (absorbed, BklView, i));
@@ -202,12 +215,14 @@ record_backward (const Recording *recording, BklView start)
   for (guint i = nodes->len; i-- > 0;)
     {
       bkl_recorder_set_owner (recording->recorder, i + 1, TRUE);
-      record_node_backward (recording, nodes->pdata[i]);
+      bkl_variant_filter (recording->variant, i + 1, recording->flows);
+      record_node_backward (recording, bkl_variant_get_node (recording->variant, i));
       bkl_recorder_next_layer (recording->recorder);
     }
   bkl_recorder_set_owner (recording->recorder, 0, TRUE);
+  bkl_variant_filter (recording->variant, 0, recording->flows);
   if (recording->observer != NULL)
-    bkl_observer_watch (recording->observer, 0, network->input, get_flow (recording, network->input).view);
+    bkl_observer_watch (recording->observer, 0, network->input, attribute (recording, network->input));
 }
 
 static void
@@ -228,9 +243,30 @@ sum_by_channel (const Recording *recording, const BklTensor *tensor)
 
   for (guint axis = 0; tensor->channel_axis != BKL_NO_AXIS && axis < tensor->shape.rank; axis++)
     axes |= (int) axis != tensor->channel_axis ? 2U << axis : 0;
-  return bkl_record_dense (recording->recorder,
-                           BKL_SUM (recording->recorder, axes, ADD, get_flow (recording, tensor).view,
-                                    bkl_recorder_number (recording->recorder, 0)));
+  return bkl_record_dense (recording->recorder, BKL_SUM (recording->recorder, axes, ADD, attribute (recording, tensor),
+                                                         bkl_recorder_number (recording->recorder, 0)));
+}
+
+static BklView
+join_activations (const Recording *recording, gint64 pictures)
+{
+  guint n_layers = bkl_network_count_layers (recording->network);
+  g_autofree BklView *pieces = g_new (BklView, n_layers);
+  g_autofree BklView *places = g_new (BklView, n_layers);
+  BklShape joined = { 1, { 0 } };
+
+  for (guint i = 0; i < n_layers; i++)
+    {
+      const BklTensor *output = bkl_network_get_output (recording->network, i);
+
+      pieces[i] = recording->trace[output->index];
+      places[i] = bkl_view_new (pictures, &output->shape);
+      places[i].offset = joined.dims[0];
+      joined.dims[0] += bkl_shape_count (&output->shape);
+    }
+  for (guint i = 0; i < n_layers; i++)
+    places[i].strides[0] = joined.dims[0];
+  return bkl_record_pieces (recording->recorder, bkl_view_new (pictures, &joined), places, pieces, n_layers);
 }
 
 BklPasses
@@ -239,7 +275,8 @@ bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pict
 {
   g_autofree BklView *trace = g_new0 (BklView, network->graph->tensors->len);
   g_autofree BklFlow *flows = g_new0 (BklFlow, network->graph->tensors->len);
-  const Recording recording = { recorder, network, plan, observer, trace, flows };
+  g_autoptr (BklVariant) variant = bkl_variant_new (recorder, network, plan);
+  const Recording recording = { recorder, network, plan, observer, variant, trace, flows };
   BklPasses passes = { 0 };
 
   passes.input =
@@ -255,8 +292,11 @@ bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pict
     record_backward (&recording, passes.start);
   else if (observer != NULL)
     watch_activations (&recording);
-  passes.wanted = bkl_record_dense (recorder, plan->method != BKL_METHOD_NONE ? get_flow (&recording, plan->wanted).view
-                                                                              : trace[plan->wanted->index]);
+  if (plan->method != BKL_METHOD_NONE)
+    passes.wanted = bkl_record_dense (recorder, attribute (&recording, plan->wanted));
+  else
+    passes.wanted = plan->wanted != NULL ? bkl_record_dense (recorder, trace[plan->wanted->index])
+                                         : join_activations (&recording, pictures);
   if (plan->by_channel != NULL)
     passes.channels = sum_by_channel (&recording, plan->by_channel);
   if (observer != NULL)

@@ -1,6 +1,7 @@
 #include "engine/explain/bkl-trace.h"
 
 #include "engine/explain/bkl-passes.h"
+#include "engine/explain/bkl-variant.h"
 
 struct BklTrace
 {
@@ -12,6 +13,7 @@ struct BklTrace
   /* Of the last recording. Its plan is kept without its numbers. */
   BklPlan plan;
   BklRuleKind *kinds;
+  char *variant;
   BklObserver *observer;
   BklPasses passes;
   BklProgram *program;
@@ -43,15 +45,19 @@ bkl_trace_free (BklTrace *trace)
   drop_recording (trace);
   bkl_recorder_free (trace->recorder);
   g_free (trace->kinds);
+  g_free (trace->variant);
   g_free (trace);
 }
 
 static gboolean
 recording_serves (const BklTrace *trace, const BklPlan *plan)
 {
+  g_autofree char *variant = bkl_variant_describe (plan);
+
   if (trace->program == NULL || trace->mode == BKL_RUN_ONCE || plan->method != trace->plan.method
       || plan->ignore_bias != trace->plan.ignore_bias || plan->wanted != trace->plan.wanted
-      || plan->every_layer != trace->plan.every_layer || plan->by_channel != trace->plan.by_channel)
+      || plan->every_layer != trace->plan.every_layer || plan->by_channel != trace->plan.by_channel
+      || !g_str_equal (variant, trace->variant))
     return FALSE;
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     if (plan->rules[i].kind != trace->kinds[i])
@@ -73,6 +79,8 @@ record (BklTrace *trace, const BklPlan *plan, GError **error)
                            .by_channel = plan->by_channel };
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     trace->kinds[i] = plan->rules[i].kind;
+  g_free (trace->variant);
+  trace->variant = bkl_variant_describe (plan);
 
   bkl_recorder_restart (trace->recorder);
   trace->observer = plan->every_layer ? bkl_observer_new (trace->recorder, trace->network) : NULL;
@@ -91,7 +99,8 @@ gboolean
 bkl_trace_prepare (BklTrace *trace, const BklPlan *plan, GError **error)
 {
   return (recording_serves (trace, plan) || record (trace, plan, error))
-         && bkl_passes_assign_rules (trace->recorder, trace->network, plan, error);
+         && bkl_passes_assign_rules (trace->recorder, trace->network, plan, error)
+         && bkl_variant_assign (trace->recorder, plan, error);
 }
 
 gboolean

@@ -1,10 +1,16 @@
 engine_sources += files(
   'bkl-account.c',
+  'bkl-attribution.c',
   'bkl-auto-device.c',
+  'bkl-averaging.c',
   'bkl-choice.c',
   'bkl-costs.c',
+  'bkl-edit.c',
+  'bkl-method.c',
   'bkl-observer.c',
   'bkl-passes.c',
+  'bkl-place.c',
   'bkl-presets.c',
   'bkl-trace.c',
+  'bkl-variant.c',
 )

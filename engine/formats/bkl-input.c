@@ -141,6 +141,20 @@ bkl_input_load (const char *path, const BklModelFacts *facts, const BklSettings 
 }
 
 BklInput *
+bkl_input_new_changed (const BklInput *input, BklArray *tensor, const BklModelFacts *facts, const BklSettings *settings)
+{
+  BklInput *changed = g_atomic_rc_box_new (BklInput);
+
+  *changed = *input;
+  changed->path = g_strdup (input->path);
+  changed->checksum = g_strdup (input->checksum);
+  changed->tensor = tensor;
+  changed->pixels = recover_pixels (changed, facts, settings);
+  g_ptr_array_ref (changed->warnings);
+  return changed;
+}
+
+BklInput *
 bkl_input_ref (BklInput *input)
 {
   return g_atomic_rc_box_acquire (input);

@@ -19,6 +19,10 @@ typedef struct
 /* Loads and preprocesses a picture, or takes a .npy array as it is. The error names the file. */
 BklInput *bkl_input_load (const char *path, const BklModelFacts *facts, const BklSettings *settings, GError **error);
 
+/* The same picture with other values. Takes `tensor`. */
+BklInput *bkl_input_new_changed (const BklInput *input, BklArray *tensor, const BklModelFacts *facts,
+                                 const BklSettings *settings);
+
 BklInput *bkl_input_ref (BklInput *input);
 void bkl_input_unref (BklInput *input);
 

@@ -52,7 +52,7 @@ paint_bar (cairo_t *cr, const BklRect *bar, const Legend *legend, const BklPalet
 static void
 paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklPalette *palette)
 {
-  gboolean is_gradient = legend->method == BKL_METHOD_GRADIENT;
+  gboolean is_gradient = legend->method == BKL_METHOD_GRADIENT || legend->method == BKL_METHOD_SMOOTHGRAD;
   double width = MIN (area->width, WIDEST_BAR);
   BklRect bar = { area->x + (area->width - width) / 2, area->y, width, BAR_HEIGHT };
   BklRect line = { bar.x, bar.y + BAR_HEIGHT + 2, width, LINE_HEIGHT };
@@ -94,7 +94,7 @@ bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, BklMethod method, 
   g_autofree char *note = g_strdup_printf (
       /* Translators: “Relevance” or “Gradient”, then a percentage. */
       _ ("%s at each layer’s output. A card’s ± number gives its own ends; a map’s top %s%% is clipped."),
-      method == BKL_METHOD_GRADIENT ? _ ("Gradient") : _ ("Relevance"), share);
+      _ (bkl_method_get_info (method)->quantity), share);
 
   paint_legend (cr, area, &(Legend){ palette->colours, FALSE, method, "−", "+", note }, palette);
 }

@@ -66,6 +66,8 @@ bkl_word_target (const BklExplanation *explanation)
   g_autofree char *target = bkl_model_dup_label (question->model, explanation->target);
   g_autofree char *rival = NULL;
 
+  if (question->query != NULL)
+    return g_utf8_make_valid (question->query, -1);
   if (question->against == BKL_NO_CLASS)
     return g_steal_pointer (&target);
   rival = bkl_model_dup_label (question->model, (guint) question->against);
@@ -79,8 +81,8 @@ bkl_word_method (const BklQuestion *question)
   const BklPreset *preset;
   const char *title;
 
-  if (question->method == BKL_METHOD_GRADIENT)
-    return g_strdup (_ ("Gradient"));
+  if (question->method != BKL_METHOD_LRP)
+    return g_strdup (_ (bkl_method_get_info (question->method)->title));
 
   preset = bkl_presets_find (question->preset, NULL);
   title = preset != NULL ? _ (preset->title) : question->preset;
@@ -93,7 +95,7 @@ bkl_word_method (const BklQuestion *question)
 char *
 bkl_word_range (const BklRange *range, BklMethod method)
 {
-  const char *quantity = method == BKL_METHOD_GRADIENT ? _ ("Gradient") : _ ("Relevance");
+  const char *quantity = _ (bkl_method_get_info (method)->quantity);
   g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
   g_autofree char *peak = bkl_word_number (range->peak);
 

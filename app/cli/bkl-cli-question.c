@@ -1,0 +1,152 @@
+#include "app/cli/bkl-cli-question.h"
+
+#include "ui/draw/bkl-wording.h"
+
+static gboolean
+find_class (const BklModel *model, const char *text, int *class_index, GError **error)
+{
+  return text == NULL
+         || (bkl_model_check (model, error) && (*class_index = bkl_model_find_class (model, text, error)) >= 0);
+}
+
+/* A mistake is shown in the query, with a row of marks under it. */
+static gboolean
+check_query (const BklModel *model, const char *text, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  BklSpan fault;
+  g_autoptr (GArray) nodes = bkl_query_parse (model, text, &fault, &cause);
+  g_autofree char *before = NULL;
+  g_autofree char *wrong = NULL;
+  g_autofree char *marks = NULL;
+
+  if (nodes != NULL)
+    return TRUE;
+  before = g_utf8_make_valid (text, (gssize) fault.start);
+  wrong = g_utf8_make_valid (text + fault.start, (gssize) (fault.end - fault.start));
+  marks = g_strnfill (MAX (g_utf8_strlen (wrong, -1), 1), '^');
+  g_set_error (error, cause->domain, cause->code, "%s\n  %s\n  %*s%s", cause->message, text,
+               (int) g_utf8_strlen (before, -1), "", marks);
+  return FALSE;
+}
+
+static void
+set_text (char **place, const char *text)
+{
+  g_free (*place);
+  *place = g_strdup (text);
+}
+
+static void
+add_lines (GPtrArray *lines, char *const *more)
+{
+  for (guint i = 0; more != NULL && more[i] != NULL; i++)
+    g_ptr_array_add (lines, g_strdup (more[i]));
+}
+
+gboolean
+bkl_cli_question_apply (BklQuestion *question, const BklCliOptions *options, GError **error)
+{
+  if (options->method != BKL_METHOD_NONE)
+    {
+      question->method = options->method;
+      question->sampling = options->sampling;
+    }
+  else if (options->preset != NULL || options->rules != NULL || options->ignore_bias)
+    question->method = BKL_METHOD_LRP;
+  if (options->preset != NULL)
+    set_text (&question->preset, options->preset->name);
+  if (options->layer != NULL)
+    set_text (&question->layer, options->layer);
+  if (options->query != NULL || options->target != NULL || options->against != NULL)
+    set_text (&question->query, options->query);
+  question->ignore_bias |= options->ignore_bias;
+  add_lines (question->rules, options->rules);
+  add_lines (question->through, options->through);
+  add_lines (question->edits, options->edits);
+  return find_class (question->model, options->target, &question->target, error)
+         && find_class (question->model, options->against, &question->against, error)
+         && (options->query == NULL
+             || (bkl_model_check (question->model, error) && check_query (question->model, options->query, error)));
+}
+
+static void
+append_options (GString *text, const char *option, const GPtrArray *lines)
+{
+  for (guint i = 0; i < lines->len; i++)
+    {
+      g_autofree char *quoted = g_shell_quote (lines->pdata[i]);
+
+      g_string_append_printf (text, " %s %s", option, quoted);
+    }
+}
+
+char *
+bkl_cli_question_dup_how (const BklQuestion *question)
+{
+  g_autofree char *method = bkl_method_to_string (question->method, &question->sampling);
+  GString *how = g_string_new (NULL);
+
+  if (question->method != BKL_METHOD_LRP)
+    g_string_printf (how, "--method %s", method);
+  else
+    {
+      g_string_printf (how, "--preset %s%s", question->preset, question->ignore_bias ? " --ignore-bias" : "");
+      append_options (how, "--rule", question->rules);
+    }
+  return g_string_free (how, FALSE);
+}
+
+static void
+report_query (BklCli *cli, JsonObject *json, const BklExplanation *explanation)
+{
+  JsonObject *query = bkl_json_add_object (json, "query");
+
+  json_object_set_string_member (query, "text", explanation->question->query);
+  bkl_cli_report_say (cli->report, "%9s  %9s  %s", _ ("truth"), _ ("share"), _ ("node"));
+  for (guint i = 0; i < explanation->query->len; i++)
+    {
+      const BklQueryNode *node = &g_array_index (explanation->query, BklQueryNode, i);
+      JsonObject *object = bkl_json_append_object (query, "nodes");
+      g_autofree char *word = bkl_query_dup_word (explanation->question->model, node);
+
+      if (node->kind == BKL_QUERY_CLASS)
+        bkl_cli_report_class (object, explanation, node->class_index);
+      json_object_set_string_member (object, "kind", node->kind == BKL_QUERY_CLASS ? "class" : word);
+      if (node->parent >= 0)
+        json_object_set_int_member (object, "parent", node->parent);
+      bkl_json_set_number (object, "truth", node->truth);
+      bkl_json_set_number (object, "share", node->share);
+      bkl_cli_report_say (cli->report, "%9.4f  %9.4f  %s", node->truth, node->share, word);
+    }
+}
+
+void
+bkl_cli_question_report (BklCli *cli, JsonObject *json, const BklExplanation *explanation)
+{
+  const BklQuestion *question = explanation->question;
+  g_autofree char *method = bkl_method_to_string (question->method, &question->sampling);
+  g_autofree char *target = bkl_word_target (explanation);
+  g_autofree char *rules = bkl_cli_question_dup_how (question);
+  g_autoptr (GString) how = g_string_new (rules);
+
+  bkl_cli_report_class (bkl_json_add_object (json, "target"), explanation, explanation->target);
+  if (explanation->query != NULL)
+    report_query (cli, json, explanation);
+  else if (question->against != BKL_NO_CLASS)
+    bkl_cli_report_class (bkl_json_add_object (json, "against"), explanation, question->against);
+  json_object_set_string_member (json, "method", method);
+  json_object_set_string_member (json, "layer", question->model->layers[explanation->layer].name);
+  if (question->method == BKL_METHOD_LRP)
+    {
+      json_object_set_string_member (json, "preset", question->preset);
+      bkl_json_set_texts (json, "rules", question->rules);
+      json_object_set_boolean_member (json, "ignore_bias", question->ignore_bias);
+    }
+  bkl_json_set_texts (json, "through", question->through);
+  bkl_json_set_texts (json, "edits", question->edits);
+  append_options (how, "--through", question->through);
+  append_options (how, "--edit", question->edits);
+  /* Translators: a class or a query, then options. */
+  bkl_cli_report_say (cli->report, _ ("Explained “%s” with %s"), target, how->str);
+}
