@@ -4,7 +4,8 @@ foreach name, sources : {'download': ['bkl-test-hub.c'], 'folders': []}
     depends: [data_targets, gpu_modules, backlit_cli],
     env: engine_test_env,
     protocol: 'tap',
-    suite: 'engine',
+    # Downloads need the system's modules for GIO, which a bundle of the suite 'engine' leaves out.
+    suite: name == 'download' ? 'network' : 'engine',
     timeout: 120,
   )
 endforeach
