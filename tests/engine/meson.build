@@ -15,9 +15,12 @@ engine_tests = {
   'choice': false,
   'cli': true,
   'damaged': false,
+  'questions': false,
   'random': false,
   'reruns': false,
   'rules': false,
+  'shortcut': false,
+  'studies': false,
   'thread': false,
 }
 

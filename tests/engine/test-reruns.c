@@ -89,15 +89,44 @@ test_only_stale (gconstpointer device)
 }
 
 static void
+set_edit (BklQuestion *question, const char *line)
+{
+  g_ptr_array_set_size (question->edits, 0);
+  g_ptr_array_add (question->edits, g_strdup (line));
+}
+
+static void
+test_after_edit (gconstpointer device)
+{
+  g_autoptr (BklExplainer) explainer = bkl_explainer_new (bkl_test_device (GPOINTER_TO_UINT (device)), BKL_RUN_OFTEN);
+  BklQuestion *question = deep_question ();
+  guint64 picture;
+
+  question->method = BKL_METHOD_NONE;
+  question->every_layer = FALSE;
+  ask (explainer, question);
+  bkl_explainer_forget_picture (explainer);
+  picture = cost (explainer, question);
+
+  /* The first edit of a tensor takes a new recording, which finds all before it done. */
+  set_edit (question, "r22:1=scale:2");
+  g_assert_cmpuint (2 * ask (explainer, question), <, picture);
+  set_edit (question, "r22:2=zero");
+  g_assert_cmpuint (2 * cost (explainer, question), <, picture);
+}
+
+static void
 change_something (BklQuestion *question, const char *const *inputs)
 {
   static const char *const selectors[] = { "conv", "first", "last", "c7", "c20" };
   static const char *const rules[] = { "gamma:0.1", "gamma:2", "zplus", "alphabeta:1.5,0.5", "epsilon:0.1", "wsquare" };
   static const char *const layers[] = { NULL, NULL, "r3", "c12", "f" };
+  static const char *const edits[] = { "r3:1=zero", "r3:0=shift:-1", "c12=scale:2", "r0@0,0,2,2=zero", "r20=shift:1" };
+  static const char *const places[] = { "r3:1,2", "c12@1,1,2,3", "r20:0,1" };
   BklRule rule;
 
 #define ONE_OF(array) (array)[g_test_rand_int_range (0, G_N_ELEMENTS (array))]
-  switch (g_test_rand_int_range (0, 9))
+  switch (g_test_rand_int_range (0, 11))
     {
     case 0:
       question->target = g_test_rand_int_range (-1, 5);
@@ -118,6 +147,14 @@ change_something (BklQuestion *question, const char *const *inputs)
       break;
     case 5:
       question->ignore_bias = !question->ignore_bias;
+      break;
+    case 6:
+      set_edit (question, ONE_OF (edits));
+      break;
+    case 7:
+      g_ptr_array_set_size (question->through, 0);
+      if (g_test_rand_bit ())
+        g_ptr_array_add (question->through, g_strdup (ONE_OF (places)));
       break;
     default:
       g_assert_true (bkl_rule_parse (ONE_OF (rules), &rule, NULL));
@@ -167,6 +204,8 @@ main (int argc, char **argv)
   bkl_test_init (&argc, &argv);
   g_test_add_data_func ("/reruns/only-stale/cpu", GUINT_TO_POINTER (0), test_only_stale);
   g_test_add_data_func ("/reruns/only-stale/gpu", GUINT_TO_POINTER (1), test_only_stale);
+  g_test_add_data_func ("/reruns/after-edit/cpu", GUINT_TO_POINTER (0), test_after_edit);
+  g_test_add_data_func ("/reruns/after-edit/gpu", GUINT_TO_POINTER (1), test_after_edit);
   g_test_add_data_func ("/reruns/random-walk/cpu", GUINT_TO_POINTER (0), test_random_walk);
   g_test_add_data_func ("/reruns/random-walk/gpu", GUINT_TO_POINTER (1), test_random_walk);
   g_test_add_func ("/reruns/after-failures", test_after_failures);

@@ -1,0 +1,230 @@
+#include "engine/study/bkl-score.h"
+
+#include <math.h>
+
+#include "engine/base/bkl-error.h"
+#include "engine/base/bkl-statistics.h"
+#include "engine/study/bkl-comparison.h"
+
+#define PATCHES_TO_A_SIDE 14
+
+BklScoring
+bkl_scoring_suit (const BklModel *model)
+{
+  BklScoring scoring = BKL_DEFAULT_SCORING;
+
+  scoring.patch = MAX (MIN (model->facts.width, model->facts.height) / PATCHES_TO_A_SIDE, 1);
+  return scoring;
+}
+
+guint
+bkl_score_count_passes (BklScoring scoring)
+{
+  return 2 * (scoring.steps + 1);
+}
+
+static gsize
+find_patch (const BklScore *score, gsize pixel)
+{
+  guint width = score->explanation->input->width, side = score->scoring.patch;
+
+  return pixel / width / side * ((width + side - 1) / side) + pixel % width / side;
+}
+
+static double *
+sum_patches (const BklScore *score)
+{
+  const BklInput *input = score->explanation->input;
+  BklMap map = bkl_map_resample (&score->explanation->map, input->width, input->height);
+  double *sums = g_new0 (double, score->n_patches);
+
+  for (gsize pixel = 0; pixel < (gsize) input->width * input->height; pixel++)
+    sums[find_patch (score, pixel)] += map.values[pixel];
+  g_free (map.values);
+  return sums;
+}
+
+/* The input without the patches whose ranks lie from `first` up to `end`. */
+static float *
+remove_patches (const BklScore *score, const guint *ranks, gsize first, gsize end)
+{
+  const BklModelFacts *facts = &score->explanation->question->model->facts;
+  const BklArray *input = score->explanation->input->tensor;
+  float *values = g_memdup2 (input->floats, input->count * sizeof (float));
+  gsize n_pixels = input->count / facts->channels;
+
+  for (gsize pixel = 0; pixel < n_pixels; pixel++)
+    {
+      guint rank = ranks[find_patch (score, pixel)];
+
+      for (gsize c = 0; rank >= first && rank < end && c < facts->channels; c++)
+        values[facts->channels_last ? pixel * facts->channels + c : c * n_pixels + pixel] = 0;
+    }
+  return values;
+}
+
+static gboolean
+trace_curves (BklExplainer *explainer, const BklScore *score, const double *sums, BklCurves *curves,
+              BklProgress *progress, GError **error)
+{
+  gsize steps = score->scoring.steps, n = score->n_patches;
+  g_autofree guint *order = bkl_statistics_order (sums, n);
+  g_autofree guint *ranks = g_new0 (guint, n);
+
+  for (guint i = 0; i < n; i++)
+    ranks[order[i]] = i;
+  curves->logits = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { 2, (gint64) steps + 1 } });
+  for (gsize i = 0; i < 2 * (steps + 1); i++)
+    {
+      gsize removed = i / 2 * n / steps, row = i % 2;
+      g_autofree float *input = remove_patches (score, ranks, row == 0 ? 0 : n - removed, row == 0 ? removed : n);
+      double logit;
+
+      if (!bkl_explainer_weigh (explainer, score->explanation, input, &logit, progress->cancellable, error))
+        return FALSE;
+      curves->logits->floats[row * (steps + 1) + i / 2] = (float) logit;
+      curves->score += (row == 0 ? -logit : logit) / (double) (steps + 1);
+      bkl_progress_advance (progress, 1);
+    }
+  return TRUE;
+}
+
+static BklScore *
+measure_curves (BklExplainer *explainer, const BklQuestion *given, BklScoring scoring, BklProgress *progress,
+                GError **error)
+{
+  g_autoptr (BklQuestion) question = bkl_question_copy (given);
+  g_autoptr (BklScore) score = g_new0 (BklScore, 1);
+  g_autofree double *sums = NULL;
+  const BklInput *input;
+
+  question->every_layer = question->with_costs = FALSE;
+  score->scoring = scoring;
+  score->explanation = bkl_explainer_ask (explainer, question, progress->cancellable, error);
+  if (score->explanation == NULL)
+    return NULL;
+  input = score->explanation->input;
+  score->n_patches = find_patch (score, (gsize) input->width * input->height - 1) + 1;
+  if (score->explanation->layer > 0 && score->explanation->map.is_vector)
+    {
+      g_set_error (error, BKL_ERROR, BKL_ERROR_QUESTION,
+                   _ ("The layer “%s” has no rows and columns, so it ranks no patches."),
+                   question->model->layers[score->explanation->layer].title);
+      return NULL;
+    }
+  sums = sum_patches (score);
+  return trace_curves (explainer, score, sums, &score->curves, progress, error) ? g_steal_pointer (&score) : NULL;
+}
+
+gboolean
+bkl_score_measure_quickly (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring, double *score,
+                           BklProgress *progress, GError **error)
+{
+  g_autoptr (BklScore) measured = measure_curves (explainer, question, scoring, progress, error);
+
+  *score = measured != NULL ? measured->curves.score : NAN;
+  return measured != NULL;
+}
+
+static gboolean
+measure_random (BklExplainer *explainer, BklScore *score, BklProgress *progress, GError **error)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (0);
+  g_autofree double *sums = g_new (double, score->n_patches);
+
+  for (guint i = 0; i < score->n_patches; i++)
+    sums[i] = g_rand_double (rand);
+  return trace_curves (explainer, score, sums, &score->random, progress, error);
+}
+
+/* Magnitudes, since a logit that turns its sign turns the map's and leaves the picture as it was. */
+static gboolean
+correlate (BklExplainer *explainer, const BklScore *score, const BklQuestion *question, double *correlation,
+           BklProgress *progress, GError **error)
+{
+  g_autoptr (BklExplanation) other = bkl_explainer_ask (explainer, question, progress->cancellable, error);
+
+  if (other == NULL)
+    return FALSE;
+  *correlation = bkl_map_correlate (&score->explanation->map, &other->map, TRUE);
+  bkl_progress_advance (progress, 1);
+  return TRUE;
+}
+
+static gboolean
+check_other_class (BklExplainer *explainer, BklScore *score, BklProgress *progress, GError **error)
+{
+  const BklExplanation *explanation = score->explanation;
+  g_autoptr (BklQuestion) question = bkl_question_copy (explanation->question);
+
+  score->other_class = BKL_NO_CLASS;
+  if (question->model->facts.n_logits == 1)
+    return TRUE;
+  question->target = score->other_class = (int) explanation->ranking[explanation->ranking[0] == explanation->target];
+  question->against = BKL_NO_CLASS;
+  g_clear_pointer (&question->query, g_free);
+  return correlate (explainer, score, question, &score->with_other_class, progress, error);
+}
+
+/* The last linear layer, the last quarter of them, and the last half. */
+static gboolean
+check_random_weights (BklExplainer *explainer, BklScore *score, BklProgress *progress, GError **error)
+{
+  g_autoptr (BklQuestion) question = bkl_question_copy (score->explanation->question);
+  guint n_linear = 0;
+
+  for (guint i = 0; i < question->model->n_layers; i++)
+    n_linear += question->model->layers[i].kind == BKL_LAYER_CONV || question->model->layers[i].kind == BKL_LAYER_DENSE;
+  question->target = (int) score->explanation->target;
+  for (guint i = 0; i < BKL_MOST_RANDOMISATIONS; i++)
+    {
+      guint layers = i == 0 ? MIN (n_linear, 1) : n_linear * i / 4;
+
+      if (layers <= question->randomised)
+        continue;
+      question->randomised = score->randomised[score->n_randomisations].layers = layers;
+      if (!correlate (explainer, score, question, &score->randomised[score->n_randomisations++].correlation, progress,
+                      error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+judge (BklScore *score)
+{
+  score->warnings = g_ptr_array_new_with_free_func (g_free);
+  if (score->n_patches < score->scoring.steps)
+    g_ptr_array_add (
+        score->warnings,
+        g_strdup_printf (_ ("There are fewer patches (%u) than steps (%u). Smaller patches give a finer score."),
+                         score->n_patches, score->scoring.steps));
+  else if (score->curves.score <= MAX (score->random.score, 0))
+    g_ptr_array_add (score->warnings, g_strdup (_ ("This map ranks the patches no better than chance.")));
+}
+
+BklScore *
+bkl_score_measure (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring, BklProgress *progress,
+                   GError **error)
+{
+  g_autoptr (BklScore) score = NULL;
+
+  progress->total = 2 * bkl_score_count_passes (scoring) + 1 + BKL_MOST_RANDOMISATIONS;
+  score = measure_curves (explainer, question, scoring, progress, error);
+  if (score == NULL || !measure_random (explainer, score, progress, error)
+      || !check_other_class (explainer, score, progress, error)
+      || !check_random_weights (explainer, score, progress, error))
+    return NULL;
+  judge (score);
+  return g_steal_pointer (&score);
+}
+
+void
+bkl_score_free (BklScore *score)
+{
+  g_clear_pointer (&score->explanation, bkl_explanation_unref);
+  g_clear_pointer (&score->curves.logits, bkl_array_unref);
+  g_clear_pointer (&score->random.logits, bkl_array_unref);
+  g_clear_pointer (&score->warnings, g_ptr_array_unref);
+  g_free (score);
+}

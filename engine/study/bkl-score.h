@@ -1,0 +1,56 @@
+/* Whether to believe a map: what removing its patches does, and whether it depends on the class and the weights. */
+
+#pragma once
+
+#include "engine/bkl-explainer.h"
+#include "engine/study/bkl-progress.h"
+
+typedef struct
+{
+  guint patch; /* its side, in the input's pixels */
+  guint steps;
+} BklScoring;
+
+#define BKL_DEFAULT_SCORING ((BklScoring){ 16, 16 })
+#define BKL_MOST_RANDOMISATIONS 3
+
+typedef struct
+{
+  BklArray *logits; /* 2 × (steps + 1): the most relevant patches removed first, and the least */
+  double score;     /* the second row's mean less the first's */
+} BklCurves;
+
+typedef struct
+{
+  BklExplanation *explanation;
+  BklScoring scoring;
+  guint n_patches;
+  BklCurves curves, random; /* the second are those of a seeded random ranking */
+
+  /* Rank correlations of the map's magnitudes with those of other maps. Near 1 is a bad sign. */
+  int other_class; /* the likeliest that is not explained; none for a model with one logit, whose two classes mirror
+                      each other */
+  double with_other_class;
+  guint n_randomisations;
+  struct
+  {
+    guint layers; /* how many of the last linear layers had random weights */
+    double correlation;
+  } randomised[BKL_MOST_RANDOMISATIONS];
+
+  GPtrArray *warnings;
+} BklScore;
+
+BklScore *bkl_score_measure (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+                             BklProgress *progress, GError **error);
+void bkl_score_free (BklScore *score);
+
+/* The map's score alone. It advances `progress` by bkl_score_count_passes(). */
+gboolean bkl_score_measure_quickly (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+                                    double *score, BklProgress *progress, GError **error);
+guint bkl_score_count_passes (BklScoring scoring);
+
+/* The default, with patches that make about 14 to a side. */
+BklScoring bkl_scoring_suit (const BklModel *model);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklScore, bkl_score_free)

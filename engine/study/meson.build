@@ -1,0 +1,8 @@
+engine_sources += files(
+  'bkl-channels.c',
+  'bkl-comparison.c',
+  'bkl-parting.c',
+  'bkl-score.c',
+  'bkl-stages.c',
+  'bkl-tuning.c',
+)
