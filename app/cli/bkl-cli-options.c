@@ -8,6 +8,7 @@
 #define MOST_THREADS 1024
 #define MOST_RUNS 100000
 #define DEFAULT_RUNS 5
+#define DEFAULT_TOP 6
 
 /* Every value is taken as the bytes that were given, which GLib calls a file name: a label in UTF-8 then works in any
  * locale. */
@@ -79,13 +80,24 @@ take_preset (const char *option G_GNUC_UNUSED, const char *value, BklCliOptions 
 static gboolean
 take_count (const char *option, const char *value, BklCliOptions *options, GError **error)
 {
-  gboolean is_runs = g_str_equal (option, "--runs");
-  guint most = is_runs ? MOST_RUNS : MOST_THREADS;
+  const struct
+  {
+    const char *name;
+    guint *place, most;
+  } counts[] = { { "--threads", &options->threads, MOST_THREADS },
+                 { "--runs", &options->runs, MOST_RUNS },
+                 { "--patch", &options->scoring.patch, G_MAXUINT16 },
+                 { "--steps", &options->scoring.steps, BKL_MOST_PASSES },
+                 { "--top", &options->top, BKL_MOST_PASSES } };
+  guint i = 0;
   guint64 count;
 
-  if (!g_ascii_string_to_unsigned (value, 10, 1, most, &count, NULL))
-    return BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a whole number from 1 to %u."), option, value, most);
-  *(is_runs ? &options->runs : &options->threads) = count;
+  while (i < G_N_ELEMENTS (counts) - 1 && !g_str_equal (option, counts[i].name))
+    i++;
+  if (!g_ascii_string_to_unsigned (value, 10, 1, counts[i].most, &count, NULL))
+    return BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a whole number from 1 to %u."), option, value,
+                     counts[i].most);
+  *counts[i].place = count;
   return TRUE;
 }
 
@@ -131,6 +143,16 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
              N_ ("Keep only what passes these channels or this box, as in layer3:2,5; repeatable"), N_ ("PLACE")) },
     { BKL_OPTIONS_EDITS,
       LINES ("edit", &options->edits, N_ ("Change a tensor, as in layer3:2,5=zero; repeatable"), N_ ("PLACE=CHANGE")) },
+    { BKL_OPTIONS_SCORING, CALL ("patch", take_count, N_ ("The side of a patch, in pixels; else 16"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_SCORING,
+      CALL ("steps", take_count, N_ ("In how many steps patches are removed; else 16"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_TOP, CALL ("top", take_count, N_ ("How many channels to list; else 6"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_VERSUS,
+      LINES ("versus", &options->versus,
+             N_ ("What another side changes, as in '--target 3', '--input b.jpg' or '--model b.onnx'; repeatable"),
+             N_ ("OPTIONS")) },
+    { BKL_OPTIONS_SIDE, TEXT ("model", 0, &options->other_model, N_ ("Another model"), N_ ("MODEL")) },
+    { BKL_OPTIONS_SIDE, TEXT ("input", 0, &options->other_input, N_ ("Another picture"), N_ ("FILE")) },
     { BKL_OPTIONS_RULES,
       CALL ("preset", take_preset, N_ ("The rules to start from; else those that suit the model"), N_ ("NAME")) },
     { BKL_OPTIONS_RULES,
@@ -210,6 +232,8 @@ bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operand
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
 
   *options = (BklCliOptions){ .runs = DEFAULT_RUNS, .drawing = { .view = BKL_EXPORT_OVERLAY, .legend = TRUE } };
+  options->scoring = BKL_DEFAULT_SCORING;
+  options->top = DEFAULT_TOP;
   add_entries (group, groups, options);
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_context_set_main_group (context, group);
@@ -228,6 +252,9 @@ bkl_cli_options_clear (BklCliOptions *options)
   g_strfreev (options->rules);
   g_strfreev (options->through);
   g_strfreev (options->edits);
+  g_strfreev (options->versus);
+  g_free (options->other_model);
+  g_free (options->other_input);
   bkl_settings_clear (&options->settings);
   *options = (BklCliOptions){ 0 };
 }

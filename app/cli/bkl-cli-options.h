@@ -3,6 +3,7 @@
 #include "engine/explain/bkl-plan.h"
 #include "engine/explain/bkl-presets.h"
 #include "engine/formats/bkl-settings.h"
+#include "engine/study/bkl-score.h"
 #include "ui/draw/bkl-export.h"
 
 /* The options that a verb takes, beside --json. */
@@ -16,6 +17,10 @@ typedef enum
   BKL_OPTIONS_NPY = 1 << 5,
   BKL_OPTIONS_DRAWING = 1 << 6,
   BKL_OPTIONS_RUNS = 1 << 7,
+  BKL_OPTIONS_SCORING = 1 << 12,
+  BKL_OPTIONS_TOP = 1 << 13,
+  BKL_OPTIONS_VERSUS = 1 << 14,
+  BKL_OPTIONS_SIDE = 1 << 15, /* within --versus */
   BKL_OPTIONS_METHOD = 1 << 16,
   BKL_OPTIONS_EDITS = 1 << 17,
 } BklOptionGroups;
@@ -33,6 +38,10 @@ typedef struct
   gboolean ignore_bias;
   BklMethod method; /* BKL_METHOD_NONE if none was given */
   BklSampling sampling;
+  BklScoring scoring;
+  guint top;
+  GStrv versus;
+  char *other_model, *other_input;
   char *target, *against, *query, *layer;
   char *npy, *png, *colours;
   BklExportOptions drawing;

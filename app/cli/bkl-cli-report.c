@@ -117,6 +117,15 @@ bkl_json_set_number (JsonObject *object, const char *name, double number)
 }
 
 void
+bkl_json_append_number (JsonArray *array, double number)
+{
+  if (isfinite (number))
+    json_array_add_double_element (array, number);
+  else
+    json_array_add_null_element (array);
+}
+
+void
 bkl_json_set_texts (JsonObject *object, const char *name, const GPtrArray *texts)
 {
   JsonArray *array = json_array_new ();

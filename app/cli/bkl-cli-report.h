@@ -32,6 +32,7 @@ JsonObject *bkl_json_append_object (JsonObject *parent, const char *name);
 
 /* JSON has only finite numbers. Others become null. */
 void bkl_json_set_number (JsonObject *object, const char *name, double number);
+void bkl_json_append_number (JsonArray *array, double number);
 
 void bkl_json_set_texts (JsonObject *object, const char *name, const GPtrArray *texts);
 void bkl_json_set_shape (JsonObject *object, const char *name, const BklShape *shape);

@@ -30,6 +30,7 @@ typedef struct
 
 extern const BklVerb bkl_verb_bench, bkl_verb_devices, bkl_verb_explain, bkl_verb_info, bkl_verb_predict,
     bkl_verb_preprocess;
+extern const BklVerb bkl_verb_channels, bkl_verb_compare, bkl_verb_score, bkl_verb_tune;
 
 void bkl_cli_clear (BklCli *cli);
 

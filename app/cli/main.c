@@ -5,15 +5,18 @@
 
 #define EXIT_USAGE 2
 
-static const BklVerb *const verbs[] = { &bkl_verb_info,       &bkl_verb_predict, &bkl_verb_explain,
-                                        &bkl_verb_preprocess, &bkl_verb_bench,   &bkl_verb_devices };
+static const BklVerb *const verbs[] = {
+  &bkl_verb_info,  &bkl_verb_predict, &bkl_verb_explain,    &bkl_verb_compare, &bkl_verb_channels,
+  &bkl_verb_score, &bkl_verb_tune,    &bkl_verb_preprocess, &bkl_verb_bench,   &bkl_verb_devices,
+};
 
 static void
 print_help (void)
 {
   printf ("%s\n\n", _ ("Usage: backlit-cli VERB [OPTION…]"));
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
-    printf ("  %-10s %-12s %s\n", verbs[i]->name, verbs[i]->operands, _ (verbs[i]->summary));
+    printf ("  %-10s %s%*s %s\n", verbs[i]->name, verbs[i]->operands, 13 - (int) g_utf8_strlen (verbs[i]->operands, -1),
+            "", _ (verbs[i]->summary));
   printf ("\n%s\n", _ ("MODEL is an ONNX file, a Hugging Face folder, hf:OWNER/NAME or “sample”.\nINPUT is a picture, "
                        "or a .npy array that is preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
 }
@@ -34,7 +37,8 @@ run_verb (const BklVerb *verb, char **given, GError **error)
   for (guint i = 1, n = 0; arguments[i] != NULL; i++)
     if (!g_str_equal (arguments[i], "--"))
       cli.operands[n++] = g_strdup (arguments[i]);
-  if (g_strv_length (cli.operands) != g_strv_length (expected))
+  if (g_str_has_suffix (verb->operands, "…") ? g_strv_length (cli.operands) < g_strv_length (expected)
+                                             : g_strv_length (cli.operands) != g_strv_length (expected))
     return BKL_FAIL (error, USAGE, _ ("Usage: %s [OPTION…] %s"), name, verb->operands);
   return verb->run (&cli, error) && bkl_cli_report_print (cli.report, cli.options.json, error);
 }

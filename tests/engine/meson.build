@@ -14,6 +14,7 @@ engine_tests = {
   'cases': true,
   'choice': false,
   'cli': true,
+  'cli-studies': true,
   'damaged': false,
   'questions': false,
   'random': false,

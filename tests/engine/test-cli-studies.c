@@ -1,0 +1,89 @@
+/* The verbs compare, channels, score and tune. */
+
+#include "engine/formats/bkl-npy.h"
+#include "tests/engine/bkl-test-cli.h"
+#include "tests/engine/bkl-test-graph.h"
+
+#define TEXT(root, path) json_node_get_string (bkl_test_json_at (root, path))
+#define NUMBER(root, path) json_node_get_double (bkl_test_json_at (root, path))
+
+static const char *
+picture (const char *name)
+{
+  return bkl_test_sample (name)->input;
+}
+
+#define RUN(verb, options, ...)                                                                                        \
+  bkl_test_cli (verb " sample '%s' --device cpu --threads 1 " options, picture ("01-trouser-with-tag"), ##__VA_ARGS__)
+
+static void
+test_compare (void)
+{
+  JsonNode *report = bkl_test_cli_json (RUN ("compare",
+                                             "--json --npy maps.npy --versus '--edit image@1,1,4,4=paint:0' --versus "
+                                             "\"--input '%s'\" --versus '--model sample --edit middle.relu=scale:0.5'",
+                                             picture ("02-trouser")));
+  g_autoptr (BklArray) maps = bkl_npy_read (bkl_test_cli_file ("maps.npy"), NULL);
+
+  g_assert_true (bkl_shape_equal (&maps->shape, &(BklShape){ 3, { 4, 28, 28 } }));
+  g_assert_cmpstr (TEXT (report, "$.sides[1].target.label"), ==, "Shirt");
+  g_assert_cmpstr (TEXT (report, "$.sides[2].target.label"), ==, "Trouser");
+  g_assert_cmpfloat_with_epsilon (NUMBER (report, "$.sides[1].correlations[1]"), 1, 1e-6);
+  g_assert_cmpfloat (NUMBER (report, "$.sides[2].correlations[0]"), <, 0.9);
+  bkl_test_assert_holds (TEXT (report, "$.sides[3].parting.first"), "middle/relu");
+}
+
+static void
+test_channels (void)
+{
+  JsonNode *report =
+      bkl_test_cli_json (RUN ("channels", "'%s' --json --layer block2 --top 2 --npy all.npy", picture ("02-trouser")));
+  g_autoptr (BklArray) all = bkl_npy_read (bkl_test_cli_file ("all.npy"), NULL);
+  guint first = (guint) NUMBER (report, "$.channels[0].channel");
+
+  g_assert_cmpint (all->count, ==, 48);
+  for (gint64 i = 0; i < all->count; i++)
+    g_assert_cmpfloat (all->floats[i], <=, all->floats[first]);
+  bkl_test_assert_holds (TEXT (report, "$.channels[0].crops[0].input"), "with-tag");
+  g_assert_cmpfloat (NUMBER (report, "$.channels[0].crops[0].box[0]"), <=, 1);
+  g_assert_cmpfloat (NUMBER (report, "$.channels[0].crops[0].box[1]"), <=, 1);
+}
+
+/* The options that it prints give the score that it reports. */
+static void
+test_tune (void)
+{
+  JsonNode *tuned = bkl_test_cli_json (RUN ("tune", "'%s' --json --patch 2 --steps 3", picture ("13-coat")));
+  JsonNode *scored = bkl_test_cli_json (RUN ("score", "--json --patch 2 --steps 3 %s", TEXT (tuned, "$.options")));
+
+  g_assert_cmpfloat (NUMBER (tuned, "$.held_out.pictures"), ==, 1);
+  g_assert_cmpfloat (NUMBER (tuned, "$.searched.after"), >, NUMBER (tuned, "$.searched.before"));
+  g_assert_cmpfloat_with_epsilon (NUMBER (scored, "$.score"), NUMBER (tuned, "$.searched.after"), 1e-4);
+  g_assert_cmpfloat (NUMBER (scored, "$.most_relevant_first[0]"), ==, NUMBER (scored, "$.target.logit"));
+  g_assert_cmpstr (TEXT (scored, "$.sanity.other_class.label"), ==, "Trouser");
+}
+
+static void
+test_mistakes (void)
+{
+  bkl_test_assert_failed (RUN ("compare", ""), 2, "--versus");
+  bkl_test_assert_failed (RUN ("compare", "--versus coat"), 2, "“coat” is no option");
+  bkl_test_assert_failed (RUN ("compare", "--versus '--method nothing'"), 2, "no method");
+  bkl_test_assert_failed (RUN ("compare", "--npy maps.npy --versus '--layer classifier'"), 1, "cannot be compared");
+  bkl_test_assert_failed (RUN ("channels", ""), 2, "--layer");
+  bkl_test_assert_failed (RUN ("score", "--patch 0"), 2, "--patch");
+  bkl_test_assert_failed (RUN ("score", "--layer classifier"), 1, "ranks no patches");
+  bkl_test_assert_failed (RUN ("tune", "nowhere.png"), 1, "nowhere.png");
+  bkl_test_assert_failed (RUN ("explain", "--query 'coat or hat'"), 1, "\n  coat or hat\n          ^^^");
+}
+
+int
+main (int argc, char **argv)
+{
+  bkl_test_init (&argc, &argv);
+  g_test_add_func ("/cli-studies/compare", test_compare);
+  g_test_add_func ("/cli-studies/channels", test_channels);
+  g_test_add_func ("/cli-studies/tune", test_tune);
+  g_test_add_func ("/cli-studies/mistakes", test_mistakes);
+  return g_test_run ();
+}
