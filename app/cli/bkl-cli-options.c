@@ -146,6 +146,8 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_SCORING, CALL ("patch", take_count, N_ ("The side of a patch, in pixels; else 16"), N_ ("NUMBER")) },
     { BKL_OPTIONS_SCORING,
       CALL ("steps", take_count, N_ ("In how many steps patches are removed; else 16"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_CHECKS,
+      FLAG ("no-checks", 0, &options->no_checks, N_ ("Leave out the random ranking and the sanity check")) },
     { BKL_OPTIONS_TOP, CALL ("top", take_count, N_ ("How many channels to list; else 6"), N_ ("NUMBER")) },
     { BKL_OPTIONS_VERSUS,
       LINES ("versus", &options->versus,

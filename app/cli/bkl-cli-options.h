@@ -17,6 +17,7 @@ typedef enum
   BKL_OPTIONS_NPY = 1 << 5,
   BKL_OPTIONS_DRAWING = 1 << 6,
   BKL_OPTIONS_RUNS = 1 << 7,
+  BKL_OPTIONS_CHECKS = 1 << 11,
   BKL_OPTIONS_SCORING = 1 << 12,
   BKL_OPTIONS_TOP = 1 << 13,
   BKL_OPTIONS_VERSUS = 1 << 14,
@@ -39,6 +40,7 @@ typedef struct
   BklMethod method; /* BKL_METHOD_NONE if none was given */
   BklSampling sampling;
   BklScoring scoring;
+  gboolean no_checks;
   guint top;
   GStrv versus;
   char *other_model, *other_input;

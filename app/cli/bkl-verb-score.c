@@ -19,10 +19,13 @@ report_curves (JsonObject *object, const BklCurves *curves)
 }
 
 static void
-report_sanity (BklCli *cli, const BklScore *score)
+report_checks (BklCli *cli, const BklScore *score)
 {
   JsonObject *sanity = bkl_json_add_object (cli->report->json, "sanity");
 
+  report_curves (bkl_json_add_object (cli->report->json, "random"), &score->random);
+  bkl_cli_report_say (cli->report, _ ("A random ranking scored %.4g."), score->random.score);
+  bkl_cli_report_warn (cli->report, score->warnings);
   bkl_cli_report_say (cli->report, "%s", _ ("Rank correlation with other maps; near 1 is a bad sign:"));
   if (score->other_class != BKL_NO_CLASS)
     {
@@ -57,24 +60,24 @@ run (BklCli *cli, GError **error)
 
   if (!bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
-  score = bkl_score_measure (cli->explainer, cli->question, bkl_cli_study_get_scoring (cli),
-                             bkl_cli_study_begin (&study, _ ("Removing patches")), error);
+  score = (cli->options.no_checks ? bkl_score_measure_curves
+                                  : bkl_score_measure) (cli->explainer, cli->question, bkl_cli_study_get_scoring (cli),
+                                                        bkl_cli_study_begin (&study, _ ("Removing patches")), error);
   if (score == NULL)
     return FALSE;
   bkl_cli_report_prediction (cli, score->explanation);
   bkl_cli_question_report (cli, cli->report->json, score->explanation);
   json_object_set_int_member (cli->report->json, "patches", score->n_patches);
   report_curves (cli->report->json, &score->curves);
-  report_curves (bkl_json_add_object (cli->report->json, "random"), &score->random);
-  bkl_cli_report_say (cli->report, _ ("Score %.4g, over %u patches in %u steps. A random ranking scored %.4g."),
-                      score->curves.score, score->n_patches, score->scoring.steps, score->random.score);
-  bkl_cli_report_warn (cli->report, score->warnings);
-  report_sanity (cli, score);
+  bkl_cli_report_say (cli->report, _ ("Score %.4g, over %u patches in %u steps."), score->curves.score,
+                      score->n_patches, score->scoring.steps);
+  if (!cli->options.no_checks)
+    report_checks (cli, score);
   return bkl_cli_write_npy (cli, score->curves.logits, error);
 }
 
 const BklVerb bkl_verb_score = { "score", "MODEL INPUT", N_ ("Measure how faithful a heatmap is"),
                                  BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
                                      | BKL_OPTIONS_METHOD | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY
-                                     | BKL_OPTIONS_SCORING,
+                                     | BKL_OPTIONS_SCORING | BKL_OPTIONS_CHECKS,
                                  run };

@@ -89,9 +89,9 @@ trace_curves (BklExplainer *explainer, const BklScore *score, const double *sums
   return TRUE;
 }
 
-static BklScore *
-measure_curves (BklExplainer *explainer, const BklQuestion *given, BklScoring scoring, BklProgress *progress,
-                GError **error)
+BklScore *
+bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *given, BklScoring scoring, BklProgress *progress,
+                          GError **error)
 {
   g_autoptr (BklQuestion) question = bkl_question_copy (given);
   g_autoptr (BklScore) score = g_new0 (BklScore, 1);
@@ -114,16 +114,6 @@ measure_curves (BklExplainer *explainer, const BklQuestion *given, BklScoring sc
     }
   sums = sum_patches (score);
   return trace_curves (explainer, score, sums, &score->curves, progress, error) ? g_steal_pointer (&score) : NULL;
-}
-
-gboolean
-bkl_score_measure_quickly (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring, double *score,
-                           BklProgress *progress, GError **error)
-{
-  g_autoptr (BklScore) measured = measure_curves (explainer, question, scoring, progress, error);
-
-  *score = measured != NULL ? measured->curves.score : NAN;
-  return measured != NULL;
 }
 
 static gboolean
@@ -210,7 +200,7 @@ bkl_score_measure (BklExplainer *explainer, const BklQuestion *question, BklScor
   g_autoptr (BklScore) score = NULL;
 
   progress->total = 2 * bkl_score_count_passes (scoring) + 1 + BKL_MOST_RANDOMISATIONS;
-  score = measure_curves (explainer, question, scoring, progress, error);
+  score = bkl_score_measure_curves (explainer, question, scoring, progress, error);
   if (score == NULL || !measure_random (explainer, score, progress, error)
       || !check_other_class (explainer, score, progress, error)
       || !check_random_weights (explainer, score, progress, error))

@@ -45,9 +45,9 @@ BklScore *bkl_score_measure (BklExplainer *explainer, const BklQuestion *questio
                              BklProgress *progress, GError **error);
 void bkl_score_free (BklScore *score);
 
-/* The map's score alone. It advances `progress` by bkl_score_count_passes(). */
-gboolean bkl_score_measure_quickly (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
-                                    double *score, BklProgress *progress, GError **error);
+/* Only the explanation and its curves. It advances `progress` by bkl_score_count_passes(). */
+BklScore *bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+                                    BklProgress *progress, GError **error);
 guint bkl_score_count_passes (BklScoring scoring);
 
 /* The default, with patches that make about 14 to a side. */

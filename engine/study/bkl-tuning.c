@@ -31,17 +31,20 @@ static gboolean
 measure (const Search *search, const BklQuestion *given, gboolean held_out, double *mean)
 {
   g_autoptr (BklQuestion) question = bkl_question_copy (given);
-  double sum = 0, count = 0, score;
+  double sum = 0, count = 0;
 
   for (guint i = 0; search->pictures[i] != NULL; i++)
     if (is_held_out (i) == held_out)
       {
+        g_autoptr (BklScore) score = NULL;
+
         g_free (question->input);
         question->input = g_strdup (search->pictures[i]);
-        if (!bkl_score_measure_quickly (search->explainer, question, search->scoring, &score, search->progress,
-                                        search->error))
+        score =
+            bkl_score_measure_curves (search->explainer, question, search->scoring, search->progress, search->error);
+        if (score == NULL)
           return FALSE;
-        sum += score;
+        sum += score->curves.score;
         count++;
       }
   *mean = count > 0 ? sum / count : NAN;

@@ -129,12 +129,12 @@ static double
 get_score (BklExplainer *explainer, const BklQuestion *rules, const char *picture, BklScoring scoring)
 {
   BklQuestion *question = bkl_test_copy (rules);
-  double score;
+  g_autoptr (BklScore) score = NULL;
 
   g_free (question->input);
   question->input = g_strdup (picture);
-  g_assert_true (bkl_score_measure_quickly (explainer, question, scoring, &score, &(BklProgress){ 0 }, NULL));
-  return score;
+  score = bkl_score_measure_curves (explainer, question, scoring, &(BklProgress){ 0 }, NULL);
+  return score->curves.score;
 }
 
 static void
