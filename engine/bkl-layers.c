@@ -109,7 +109,7 @@ describe_node (const BklNode *node, GHashTable *blocks)
   BklLayer layer = { .kind = BKL_LAYER_OTHER,
                      .name = g_strdup (node->name),
                      .title = make_title (node, blocks),
-                     .path = g_strdup (node->path),
+                     .path = bkl_choice_dup_module (node),
                      .type = join_types (node),
                      .selector = bkl_choice_select_name (node->name),
                      .is_first = node->is_first,
@@ -148,6 +148,7 @@ bkl_layers_new (const BklNetwork *network)
       if (i > 0)
         layers[i] = describe_node (network->graph->nodes->pdata[i - 1], blocks);
       layers[i].parameters = list_parameters (network, i > 0 ? network->graph->nodes->pdata[i - 1] : NULL);
+      layers[i].output = output != NULL ? g_strdup (output->name) : NULL;
       layers[i].has_shape = output != NULL && output->has_shape;
       if (layers[i].has_shape)
         layers[i].shape = output->shape;
@@ -163,6 +164,7 @@ bkl_layers_free (BklLayer *layers, guint n_layers)
       g_free (layers[i].name);
       g_free (layers[i].title);
       g_free (layers[i].path);
+      g_free (layers[i].output);
       g_free (layers[i].type);
       g_array_unref (layers[i].parameters);
       g_free (layers[i].selector);

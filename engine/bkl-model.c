@@ -165,6 +165,26 @@ bkl_model_open (const char *name, const BklSettings *overrides, const char *logi
 }
 
 BklModel *
+bkl_model_correct (BklModel *model, const BklSettings *settings, GError **error)
+{
+  g_autoptr (BklModel) corrected = g_atomic_rc_box_dup (sizeof *model, model);
+  BklSettings *own = &corrected->settings;
+
+  corrected->base = bkl_model_ref (model->base != NULL ? model->base : model);
+  corrected->warnings = g_ptr_array_new_with_free_func (g_free);
+  bkl_settings_copy (settings, own);
+  if (own->sources[BKL_SETTING_LABELS] == BKL_SOURCE_GUESS)
+    g_clear_pointer (&own->labels, g_strfreev);
+  for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
+    if (own->sources[setting] == BKL_SOURCE_GUESS)
+      own->sources[setting] = BKL_SOURCE_NONE;
+
+  if (own->height != model->facts.height || own->width != model->facts.width)
+    return bkl_model_open (model->name, own, model->logits, error);
+  return bkl_settings_complete (own, &model->facts, corrected->warnings, error) ? g_steal_pointer (&corrected) : NULL;
+}
+
+BklModel *
 bkl_model_ref (BklModel *model)
 {
   return g_atomic_rc_box_acquire (model);
@@ -175,10 +195,15 @@ clear_model (gpointer data)
 {
   BklModel *model = data;
 
-  bkl_layers_free (model->layers, model->n_layers);
-  g_clear_pointer (&model->network, bkl_network_free);
   bkl_settings_clear (&model->settings);
   g_ptr_array_unref (model->warnings);
+  if (model->base != NULL)
+    {
+      bkl_model_unref (model->base);
+      return;
+    }
+  bkl_layers_free (model->layers, model->n_layers);
+  g_clear_pointer (&model->network, bkl_network_free);
   g_free (model->title);
   g_free (model->path);
   g_free (model->name);

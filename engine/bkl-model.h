@@ -27,7 +27,8 @@ typedef struct
   BklLayerKind kind;
   char *name;        /* the node's name in the file; unique */
   char *title;       /* its module path, "layer3.0.conv2", where the file has one; else its name */
-  char *path;        /* its module path alone, or NULL */
+  char *path;        /* see bkl_choice_dup_module(); may be NULL */
+  char *output;      /* the name of the tensor that its map shows, or NULL */
   char *type;        /* the file's operators that it stands for: "Conv + BatchNormalization" */
   char *selector;    /* selects this layer alone in a line SELECTOR=RULE */
   gboolean is_first; /* among those that `first` selects */
@@ -44,7 +45,7 @@ typedef struct
   char *problem; /* why it is unsupported, or NULL */
 } BklLayer;
 
-typedef struct
+typedef struct BklModel
 {
   char *name, *logits; /* with these, bkl_model_open() opens it again */
   char *path;          /* of its file or folder */
@@ -59,6 +60,7 @@ typedef struct
   guint n_layers;
   BklLayer *layers; /* the first is the input, and the last gives the logits */
   BklNetwork *network;
+  struct BklModel *base; /* if set, it owns all but the settings and the warnings */
 } BklModel;
 
 /* `name` is an ONNX file, a Hugging Face folder, "hf:OWNER/NAME" (which is downloaded if no cache has it) or "sample".
@@ -66,6 +68,8 @@ typedef struct
  * both may be NULL. A model with unsupported layers opens, so that it can be drawn. */
 BklModel *bkl_model_open (const char *name, const BklSettings *overrides, const char *logits, GError **error);
 
+/* The same model with other settings, whose guesses are made afresh. Only another size opens its file again. */
+BklModel *bkl_model_correct (BklModel *model, const BklSettings *settings, GError **error);
 BklModel *bkl_model_ref (BklModel *model);
 void bkl_model_unref (BklModel *model);
 

@@ -7,12 +7,17 @@ struct _BklAlbum
   GObject parent_instance;
   BklModel *model;
   GListStore *pictures;
-  GQueue waiting; /* paths; the first is being read while `reading` is set */
+  GHashTable *positions; /* by path, and one more than the position */
+  GQueue waiting;        /* paths; the first is being read while `reading` is set */
   GCancellable *reading;
   gboolean announces_next; /* the next good picture from `first` on is the one to show */
   char *first;             /* NULL once it has had its turn */
   char *first_refusal;
   guint n_refused;
+
+  BklEngine *engine;
+  GCancellable *predicting;
+  guint n_predicted; /* from the first picture on */
 };
 
 G_DEFINE_FINAL_TYPE (BklAlbum, bkl_album, G_TYPE_OBJECT)
@@ -45,7 +50,12 @@ reading_free (gpointer data)
 static int
 compare_paths (gconstpointer a, gconstpointer b)
 {
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
+  g_autofree char *left = g_filename_display_name (*(const char *const *) a);
+  g_autofree char *right = g_filename_display_name (*(const char *const *) b);
+  g_autofree char *left_key = g_utf8_collate_key_for_filename (left, -1);
+  g_autofree char *right_key = g_utf8_collate_key_for_filename (right, -1);
+
+  return strcmp (left_key, right_key);
 }
 
 static GPtrArray *
@@ -90,19 +100,86 @@ read_in_thread (GTask *task, gpointer source G_GNUC_UNUSED, gpointer data, GCanc
     g_task_return_boolean (task, TRUE);
 }
 
+static BklPicture *
+get_picture (BklAlbum *self, guint position)
+{
+  g_autoptr (BklPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), position);
+
+  return picture;
+}
+
+static void predict_next (BklAlbum *self);
+
+static void
+on_predicted (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (BklExplanation) answer = bkl_engine_ask_finish (result, &error);
+  BklAlbum *self = data;
+
+  /* A picture that fails has no prediction, and says why when it is chosen. */
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  g_clear_object (&self->predicting);
+  bkl_picture_set_prediction (get_picture (self, self->n_predicted++), answer);
+  predict_next (self);
+}
+
+static void
+predict_next (BklAlbum *self)
+{
+  BklPicture *picture = get_picture (self, self->n_predicted);
+  g_autoptr (BklQuestion) question = NULL;
+
+  if (self->engine == NULL || self->model == NULL || self->predicting != NULL || picture == NULL)
+    return;
+  question = bkl_question_new (self->model, bkl_picture_get_path (picture));
+  question->method = BKL_METHOD_NONE;
+  question->every_layer = FALSE;
+  self->predicting = g_cancellable_new ();
+  bkl_engine_ask (self->engine, question, BKL_PRIORITY_BACKGROUND, self->predicting, on_predicted, self);
+}
+
+void
+bkl_album_predict (BklAlbum *self, BklEngine *engine)
+{
+  if (engine != self->engine)
+    {
+      g_cancellable_cancel (self->predicting);
+      g_clear_object (&self->predicting);
+    }
+  self->engine = engine;
+  predict_next (self);
+}
+
+static void
+remove_pictures (BklAlbum *self)
+{
+  bkl_album_predict (self, NULL);
+  self->n_predicted = 0;
+  g_hash_table_remove_all (self->positions);
+  g_list_store_remove_all (self->pictures);
+}
+
 static void
 take_picture (BklAlbum *self, BklPicture *picture)
 {
   int position = bkl_album_find (self, bkl_picture_get_path (picture));
 
-  /* The engine would answer from what it knows of this path, so the picture that is there stays. */
-  if (position < 0)
-    g_list_store_append (self->pictures, picture);
+  if (position >= 0)
+    bkl_picture_take_thumbnail (get_picture (self, (guint) position), picture);
+  else
+    {
+      g_hash_table_insert (self->positions, g_strdup (bkl_picture_get_path (picture)),
+                           GUINT_TO_POINTER (g_hash_table_size (self->positions) + 1));
+      g_list_store_append (self->pictures, picture);
+    }
   if (self->announces_next && self->first == NULL)
     {
       self->announces_next = FALSE;
       g_signal_emit (self, arrived_signal, 0, picture);
     }
+  predict_next (self);
 }
 
 static void
@@ -196,8 +273,34 @@ bkl_album_set_model (BklAlbum *self, BklModel *model, const char *first)
 
       g_queue_push_head (&self->waiting, g_strdup (bkl_picture_get_path (picture)));
     }
-  g_list_store_remove_all (self->pictures);
+  remove_pictures (self);
   read_next (self);
+}
+
+void
+bkl_album_refresh (BklAlbum *self, BklModel *model)
+{
+  g_cancellable_cancel (self->reading);
+  g_clear_object (&self->reading);
+  bkl_album_predict (self, NULL);
+  self->n_predicted = 0;
+  if (self->model == NULL)
+    return;
+  bkl_model_unref (self->model);
+  self->model = bkl_model_ref (model);
+  for (guint i = g_hash_table_size (self->positions); i-- > 0;)
+    {
+      bkl_picture_set_prediction (get_picture (self, i), NULL);
+      g_queue_push_head (&self->waiting, g_strdup (bkl_picture_get_path (get_picture (self, i))));
+    }
+  read_next (self);
+}
+
+void
+bkl_album_add_quietly (BklAlbum *self, const char *const *paths)
+{
+  bkl_album_add (self, paths);
+  self->announces_next = paths[0] == NULL;
 }
 
 void
@@ -219,7 +322,7 @@ bkl_album_clear (BklAlbum *self)
 {
   stop_reading (self);
   g_queue_clear_full (&self->waiting, g_free);
-  g_list_store_remove_all (self->pictures);
+  remove_pictures (self);
 }
 
 gboolean
@@ -237,14 +340,44 @@ bkl_album_get_pictures (BklAlbum *self)
 int
 bkl_album_find (BklAlbum *self, const char *path)
 {
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->pictures)); i++)
-    {
-      g_autoptr (BklPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), i);
+  return path != NULL ? GPOINTER_TO_INT (g_hash_table_lookup (self->positions, path)) - 1 : -1;
+}
 
-      if (g_strcmp0 (bkl_picture_get_path (picture), path) == 0)
-        return (int) i;
-    }
-  return -1;
+static gboolean
+is_new_file (BklAlbum *self, const char *path)
+{
+  return bkl_album_find (self, path) < 0;
+}
+
+GStrv
+bkl_album_list_paths (BklAlbum *self)
+{
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  for (guint i = 0; i < g_hash_table_size (self->positions); i++)
+    g_strv_builder_add (paths, bkl_picture_get_path (get_picture (self, i)));
+  for (const GList *link = self->waiting.head; link != NULL; link = link->next)
+    if (is_new_file (self, link->data) && g_file_test (link->data, G_FILE_TEST_IS_REGULAR))
+      g_strv_builder_add (paths, link->data);
+  return g_strv_builder_end (paths);
+}
+
+guint
+bkl_album_count (BklAlbum *self)
+{
+  guint count = g_hash_table_size (self->positions);
+
+  for (const GList *link = self->waiting.head; link != NULL; link = link->next)
+    count += is_new_file (self, link->data);
+  return count;
+}
+
+const char *
+bkl_album_get_checksum (BklAlbum *self, const char *path)
+{
+  int position = bkl_album_find (self, path);
+
+  return position >= 0 ? bkl_picture_get_checksum (get_picture (self, (guint) position)) : NULL;
 }
 
 static void
@@ -252,8 +385,8 @@ bkl_album_finalize (GObject *object)
 {
   BklAlbum *self = BKL_ALBUM (object);
 
-  stop_reading (self);
-  g_queue_clear_full (&self->waiting, g_free);
+  bkl_album_clear (self);
+  g_hash_table_unref (self->positions);
   g_object_unref (self->pictures);
   g_clear_pointer (&self->model, bkl_model_unref);
   G_OBJECT_CLASS (bkl_album_parent_class)->finalize (object);
@@ -273,6 +406,7 @@ static void
 bkl_album_init (BklAlbum *self)
 {
   self->pictures = g_list_store_new (BKL_TYPE_PICTURE);
+  self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
 BklAlbum *

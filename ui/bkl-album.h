@@ -7,6 +7,7 @@
 
 #pragma once
 
+#include "engine/bkl-engine.h"
 #include "ui/bkl-picture.h"
 
 #define BKL_TYPE_ALBUM (bkl_album_get_type ())
@@ -21,6 +22,21 @@ void bkl_album_set_model (BklAlbum *self, BklModel *model, const char *first);
 void bkl_album_add (BklAlbum *self, const char *const *paths);
 
 void bkl_album_clear (BklAlbum *self);
+
+/* The same, but none of them is announced. */
+void bkl_album_add_quietly (BklAlbum *self, const char *const *paths);
+
+/* For the same model with other settings. Each picture keeps its place until it has been read again. */
+void bkl_album_refresh (BklAlbum *self, BklModel *model);
+
+/* Gives the pictures their predictions, one by one in the background. NULL pauses that. The engine must last until the
+ * next call. */
+void bkl_album_predict (BklAlbum *self, BklEngine *engine);
+
+/* Both include files that wait to be read. Those have no checksum. */
+GStrv bkl_album_list_paths (BklAlbum *self);
+guint bkl_album_count (BklAlbum *self);
+const char *bkl_album_get_checksum (BklAlbum *self, const char *path);
 
 gboolean bkl_album_is_loading (BklAlbum *self);
 

@@ -17,20 +17,6 @@ struct _BklClassRow
 
 G_DEFINE_FINAL_TYPE (BklClassRow, bkl_class_row, GTK_TYPE_LIST_BOX_ROW)
 
-/* Rounding never makes a class look impossible or certain. */
-static char *
-word_probability (double probability)
-{
-  double percent = 100 * probability;
-
-  if (percent < 0.1)
-    return g_strdup (_ ("<0.1%"));
-  if (percent > 99.9)
-    return g_strdup (_ (">99.9%"));
-  /* Translators: a percentage. */
-  return g_strdup_printf (_ ("%.1f%%"), percent);
-}
-
 static void
 set_action (gpointer actionable, const char *name, guint class_index)
 {
@@ -47,7 +33,7 @@ bkl_class_row_show (BklClassRow *self, const BklExplanation *explanation, guint 
   gboolean has_probability = probability >= 0;
   g_autofree char *label = bkl_model_dup_label (explanation->question->model, class_index);
   g_autofree char *logit = bkl_word_number (explanation->logits[class_index]);
-  g_autofree char *score = has_probability ? word_probability (probability) : g_strdup (logit);
+  g_autofree char *score = bkl_word_score (explanation, class_index);
 
   /* Translators: a class's label, its number and its logit. */
   g_autofree char *details = g_strdup_printf (_ ("%s\nClass %u, logit %s"), label, class_index, logit);

@@ -2,6 +2,16 @@
 
 #include <glib/gi18n.h>
 
+GtkFileFilter *
+bkl_file_filter_new (const char *name, const char *suffix)
+{
+  GtkFileFilter *filter = gtk_file_filter_new ();
+
+  gtk_file_filter_set_name (filter, name);
+  gtk_file_filter_add_suffix (filter, suffix);
+  return filter;
+}
+
 static void
 on_response (GtkNativeDialog *dialog, int response, gpointer data)
 {

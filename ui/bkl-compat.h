@@ -12,6 +12,8 @@ typedef struct
   const char *save_as; /* the suggested name; NULL to open */
 } BklFileRequest;
 
+GtkFileFilter *bkl_file_filter_new (const char *name, const char *suffix);
+
 /* There is at least one path. */
 typedef void (*BklFilesChosen) (GtkWindow *parent, const char *const *paths);
 

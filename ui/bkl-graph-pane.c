@@ -33,15 +33,27 @@ update (BklPane *pane, BklWorkbench *workbench)
   g_autofree char *name = g_strdup_printf (_ ("Graph of layers, at %s"), model->layers[layer].title);
 
   gtk_label_set_text (self->count, count);
-  bkl_graph_view_show (self->view, model, explanation, layer);
+  bkl_graph_view_show (self->view,
+                       &(BklGraphContent){ bkl_workbench_get_outline (workbench), bkl_workbench_get_folding (workbench),
+                                           explanation, explanation, bkl_workbench_get_drawing (workbench)->look,
+                                           bkl_workbench_get_part (workbench) });
   bkl_widget_set_accessible_name (GTK_WIDGET (self->view), name);
   bkl_widget_set_css_class (GTK_WIDGET (self->view), "outdated", bkl_workbench_is_outdated (workbench));
 }
 
 static void
-on_chosen (BklGraphPane *self, guint layer)
+on_chosen (BklGraphPane *self, guint part)
 {
-  bkl_workbench_choose_layer (bkl_pane_get_workbench (BKL_PANE (self)), layer);
+  bkl_workbench_choose_part (bkl_pane_get_workbench (BKL_PANE (self)), part);
+}
+
+static void
+on_toggled (BklGraphPane *self, guint block)
+{
+  BklWorkbench *workbench = bkl_pane_get_workbench (BKL_PANE (self));
+
+  bkl_workbench_choose_part (workbench, block);
+  bkl_workbench_fold (workbench, bkl_folding_new_toggled (bkl_workbench_get_folding (workbench), block));
 }
 
 static void
@@ -53,9 +65,10 @@ step (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *towards)
 static void
 go_to_end (GtkWidget *widget, const char *action, GVariant *parameter G_GNUC_UNUSED)
 {
-  const BklModel *model = bkl_workbench_get_question (bkl_pane_get_workbench (BKL_PANE (widget)))->model;
+  const BklScene *scene = bkl_graph_view_get_scene (BKL_GRAPH_PANE (widget)->view);
 
-  on_chosen (BKL_GRAPH_PANE (widget), g_str_equal (action, "graph.go-to-input") ? 0 : model->n_layers - 1);
+  on_chosen (BKL_GRAPH_PANE (widget),
+             scene->card_parts[g_str_equal (action, "graph.go-to-input") ? 0 : scene->layout->n_cards - 1]);
 }
 
 static void
@@ -114,6 +127,7 @@ bkl_graph_pane_class_init (BklGraphPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklGraphPane, view);
   gtk_widget_class_bind_template_child (widget_class, BklGraphPane, scrollbar);
   gtk_widget_class_bind_template_callback (widget_class, on_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_toggled);
   gtk_widget_class_install_action (widget_class, "graph.step", "u", step);
   gtk_widget_class_install_action (widget_class, "graph.go-to-input", NULL, go_to_end);
   gtk_widget_class_install_action (widget_class, "graph.go-to-logits", NULL, go_to_end);

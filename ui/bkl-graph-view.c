@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "ui/bkl-pane.h"
 #include "ui/bkl-resources.h"
 #include "ui/draw/bkl-graph-painter.h"
+#include "ui/draw/bkl-wording.h"
 
 #define MARGIN 14.0
 #define LEAST_READABLE_ZOOM 0.8
@@ -22,9 +24,12 @@ typedef enum
 struct _BklGraphView
 {
   GtkDrawingArea parent_instance;
-  BklModel *model;
-  BklExplanation *explanation;
-  BklGraphLayout *layout;
+  BklModel *model; /* the outline's */
+  BklExplanation *explanation, *for_cards;
+  BklLook look;
+  BklScene *scene;
+  const BklGraphLayout *layout; /* the scene's */
+  BklEdgeFlow *flows;
   BklCards *cards; /* made when they are first drawn */
   guint chosen;
 
@@ -33,12 +38,12 @@ struct _BklGraphView
   GtkAdjustment *across, *down; /* in pixels; the value is the view's corner, from the graph's */
   double pointer_x, pointer_y;
   double drag_x, drag_y, pinch_zoom; /* as they were when the gesture began */
-  gboolean has_dragged;
+  gboolean has_dragged, has_toggled;
 };
 
 G_DEFINE_FINAL_TYPE (BklGraphView, bkl_graph_view, GTK_TYPE_DRAWING_AREA)
 
-static guint chosen_signal;
+static guint chosen_signal, toggled_signal, menu_signal, moved_signal;
 
 static void
 forget_cards (BklGraphView *self)
@@ -56,12 +61,27 @@ draw (GtkDrawingArea *widget, cairo_t *cr, int width G_GNUC_UNUSED, int height G
   if (self->layout == NULL)
     return;
   if (self->cards == NULL)
-    self->cards = bkl_cards_new (self->model, self->explanation,
-                                 bkl_palette_get (adw_style_manager_get_dark (adw_style_manager_get_default ())));
+    self->cards =
+        bkl_cards_new (self->scene->outline, self->explanation != NULL ? self->explanation->rules : NULL,
+                       self->for_cards != NULL ? self->for_cards->entries : NULL, &self->look, bkl_get_palette ());
   cairo_translate (cr, -round (gtk_adjustment_get_value (self->across)),
                    -round (gtk_adjustment_get_value (self->down)));
   cairo_scale (cr, self->zoom, self->zoom);
-  bkl_graph_paint (cr, self->layout, self->cards, (int) self->chosen);
+  bkl_graph_paint (cr, self->scene, self->cards, self->flows, self->chosen);
+}
+
+static void
+on_moved (BklGraphView *self)
+{
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  g_signal_emit (self, moved_signal, 0);
+}
+
+/* For an unfolded block, its first card. */
+static const BklRect *
+get_chosen_card (BklGraphView *self)
+{
+  return &self->layout->cards[self->scene->card_of_part[self->chosen]].area;
 }
 
 /* The zoom at which `length` of the graph fills `pixels`. */
@@ -102,7 +122,7 @@ set_zoom (BklGraphView *self, Framing framing, double zoom, double anchor_x, dou
   rescale_axis (self->across, self->layout->width * zoom, width, anchor_x, zoom / self->zoom);
   rescale_axis (self->down, self->layout->height * zoom, height, anchor_y, zoom / self->zoom);
   self->zoom = zoom;
-  gtk_widget_queue_draw (GTK_WIDGET (self));
+  on_moved (self);
 }
 
 /* With a glimpse of its neighbours, to show that the graph goes on. */
@@ -114,7 +134,7 @@ reveal_chosen (BklGraphView *self)
 
   if (self->layout == NULL)
     return;
-  card = &self->layout->cards[self->chosen].area;
+  card = get_chosen_card (self);
   glimpse =
       CLAMP ((gtk_adjustment_get_page_size (self->across) / self->zoom - card->width) / 2, 0, 2 * BKL_GRAPH_GUTTER);
   gtk_adjustment_clamp_page (self->across, (card->x - glimpse) * self->zoom,
@@ -153,7 +173,7 @@ void
 bkl_graph_view_zoom (BklGraphView *self, double factor)
 {
   double width = gtk_widget_get_width (GTK_WIDGET (self)), height = gtk_widget_get_height (GTK_WIDGET (self));
-  const BklRect *card = &self->layout->cards[self->chosen].area;
+  const BklRect *card = get_chosen_card (self);
   double x = (card->x + card->width / 2) * self->zoom - gtk_adjustment_get_value (self->across);
   double y = (card->y + card->height / 2) * self->zoom - gtk_adjustment_get_value (self->down);
   gboolean in_view = x >= 0 && x <= width && y >= 0 && y <= height;
@@ -164,8 +184,43 @@ bkl_graph_view_zoom (BklGraphView *self, double factor)
 void
 bkl_graph_view_step (BklGraphView *self, BklTowards towards)
 {
-  g_signal_emit (self, chosen_signal, 0, bkl_graph_layout_step (self->layout, self->chosen, towards));
+  guint card = self->scene->card_of_part[self->chosen];
+
+  if (self->scene->card_parts[card] == self->chosen || towards == BKL_TOWARDS_INPUT)
+    card = bkl_graph_layout_step (self->layout, card, towards);
+  g_signal_emit (self, chosen_signal, 0, self->scene->card_parts[card]);
   reveal_chosen (self);
+}
+
+const BklScene *
+bkl_graph_view_get_scene (BklGraphView *self)
+{
+  return self->scene;
+}
+
+BklRect
+bkl_graph_view_get_visible (BklGraphView *self)
+{
+  return (BklRect){ gtk_adjustment_get_value (self->across) / self->zoom,
+                    gtk_adjustment_get_value (self->down) / self->zoom,
+                    gtk_adjustment_get_page_size (self->across) / self->zoom,
+                    gtk_adjustment_get_page_size (self->down) / self->zoom };
+}
+
+void
+bkl_graph_view_centre (BklGraphView *self, double x, double y)
+{
+  gtk_adjustment_set_value (self->across, x * self->zoom - gtk_adjustment_get_page_size (self->across) / 2);
+  gtk_adjustment_set_value (self->down, y * self->zoom - gtk_adjustment_get_page_size (self->down) / 2);
+}
+
+BklRect
+bkl_graph_view_locate (BklGraphView *self, guint part)
+{
+  BklRect area = bkl_scene_get_area (self->scene, part), visible = bkl_graph_view_get_visible (self);
+
+  return (BklRect){ (area.x - visible.x) * self->zoom, (area.y - visible.y) * self->zoom, area.width * self->zoom,
+                    area.height * self->zoom };
 }
 
 GtkAdjustment *
@@ -174,39 +229,82 @@ bkl_graph_view_get_hadjustment (BklGraphView *self)
   return self->across;
 }
 
-void
-bkl_graph_view_show (BklGraphView *self, BklModel *model, BklExplanation *explanation, guint chosen)
+static gboolean
+set_answer (BklExplanation **place, BklExplanation *answer)
 {
-  gboolean is_new_choice = chosen != self->chosen;
+  if (*place == answer)
+    return FALSE;
+  g_clear_pointer (place, bkl_explanation_unref);
+  *place = answer != NULL ? bkl_explanation_ref (answer) : NULL;
+  return TRUE;
+}
 
-  self->chosen = chosen;
-  if (explanation != self->explanation || model != self->model)
+static void
+set_scene (BklGraphView *self, BklOutline *outline, GBytes *folding)
+{
+  g_autoptr (BklModel) old_model = self->model;
+
+  forget_cards (self);
+  self->model = bkl_model_ref ((BklModel *) outline->model);
+  g_clear_pointer (&self->scene, bkl_scene_free);
+  self->scene = bkl_scene_new (outline, folding);
+  self->layout = self->scene->layout;
+}
+
+/* The chosen part stays where it is on the screen, and all else makes room. */
+static void
+refold (BklGraphView *self, GBytes *folding)
+{
+  g_autoptr (BklOutline) outline = bkl_outline_ref (self->scene->outline);
+  double before = bkl_graph_view_locate (self, self->chosen).x;
+
+  set_scene (self, outline, folding);
+  set_zoom (self, self->framing, self->zoom, 0, 0);
+  gtk_adjustment_set_value (self->across, gtk_adjustment_get_value (self->across)
+                                              + bkl_graph_view_locate (self, self->chosen).x - before);
+  gtk_adjustment_set_value (self->down, gtk_adjustment_get_lower (self->down));
+}
+
+void
+bkl_graph_view_show (BklGraphView *self, const BklGraphContent *content)
+{
+  gboolean is_new_model = self->scene == NULL || self->scene->outline != content->outline;
+  gboolean is_refolded = !is_new_model && !g_bytes_equal (self->scene->folding, content->folding);
+  gboolean is_new_choice = content->chosen != self->chosen;
+  gboolean is_new_answer = set_answer (&self->explanation, content->explanation);
+
+  if (set_answer (&self->for_cards, content->for_cards) || is_new_answer
+      || !bkl_look_equal (&self->look, &content->look))
     forget_cards (self);
-  if (explanation != self->explanation)
+  self->look = content->look;
+  self->chosen = content->chosen;
+
+  if (is_new_model)
     {
-      g_clear_pointer (&self->explanation, bkl_explanation_unref);
-      self->explanation = explanation != NULL ? bkl_explanation_ref (explanation) : NULL;
-    }
-  if (model != self->model)
-    {
-      g_clear_pointer (&self->model, bkl_model_unref);
-      g_clear_pointer (&self->layout, bkl_graph_layout_free);
-      self->model = bkl_model_ref (model);
-      self->layout = bkl_graph_layout_new_for_model (model);
+      set_scene (self, content->outline, content->folding);
       bkl_graph_view_fit_to_read (self);
     }
-  else if (is_new_choice)
+  else if (is_refolded)
+    refold (self, content->folding);
+  if (is_new_model || is_refolded || is_new_answer)
+    {
+      g_free (self->flows);
+      self->flows =
+          bkl_scene_measure_flows (self->scene, self->explanation != NULL ? self->explanation->entries : NULL);
+    }
+  if (is_new_choice || is_refolded)
     {
       reveal_chosen (self);
-      gtk_widget_queue_draw (GTK_WIDGET (self));
+      on_moved (self);
     }
 }
 
-static int
-pick (BklGraphView *self, double x, double y)
+static guint
+pick (BklGraphView *self, double x, double y, gboolean *on_handle)
 {
-  return bkl_graph_layout_pick (self->layout, (x + gtk_adjustment_get_value (self->across)) / self->zoom,
-                                (y + gtk_adjustment_get_value (self->down)) / self->zoom);
+  BklRect visible = bkl_graph_view_get_visible (self);
+
+  return bkl_scene_pick (self->scene, visible.x + x / self->zoom, visible.y + y / self->zoom, on_handle);
 }
 
 static void
@@ -230,14 +328,25 @@ on_drag_update (BklGraphView *self, double dx, double dy)
 }
 
 static void
-on_drag_end (BklGraphView *self, double dx G_GNUC_UNUSED, double dy G_GNUC_UNUSED, GtkGestureDrag *gesture)
+on_drag_end (BklGraphView *self)
 {
-  double x, y;
-  int card = gtk_gesture_drag_get_start_point (gesture, &x, &y) ? pick (self, x, y) : BKL_NO_CARD;
-
   gtk_widget_set_cursor (GTK_WIDGET (self), NULL);
-  if (!self->has_dragged && card != BKL_NO_CARD)
-    g_signal_emit (self, chosen_signal, 0, (guint) card);
+}
+
+/* The first click on a handle has moved the cards, so a second one does nothing. */
+static void
+on_released (BklGraphView *self, int n_presses, double x, double y, GtkGestureSingle *gesture)
+{
+  gboolean on_handle;
+  guint part = pick (self, x, y, &on_handle);
+  gboolean is_secondary = gtk_gesture_single_get_current_button (gesture) == GDK_BUTTON_SECONDARY;
+
+  if (self->has_dragged || part == BKL_NO_PART || (n_presses > 1 && self->has_toggled))
+    return;
+  self->has_toggled = !is_secondary && (on_handle || (n_presses > 1 && self->scene->outline->parts[part].is_block));
+  g_signal_emit (self, self->has_toggled ? toggled_signal : chosen_signal, 0, part);
+  if (is_secondary)
+    g_signal_emit (self, menu_signal, 0, x, y);
 }
 
 static void
@@ -291,9 +400,11 @@ static gboolean
 query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   BklGraphView *self = BKL_GRAPH_VIEW (widget);
-  int card = by_keyboard ? (int) self->chosen : pick (self, x, y);
-  const BklLayer *layer = card != BKL_NO_CARD ? &self->model->layers[card] : NULL;
-  g_autofree char *text = layer != NULL ? g_strjoin ("\n", layer->title, layer->type, layer->problem, NULL) : NULL;
+  guint index = by_keyboard ? self->chosen : pick (self, x, y, &(gboolean){ FALSE });
+  const BklPart *part = index != BKL_NO_PART ? &self->scene->outline->parts[index] : NULL;
+  g_autofree char *type = part != NULL ? bkl_word_part (self->scene->outline, index, FALSE) : NULL;
+  g_autofree char *text =
+      part != NULL ? g_strjoin ("\n", part->title, type, self->model->layers[part->layer].problem, NULL) : NULL;
 
   gtk_tooltip_set_text (tooltip, text);
   return text != NULL;
@@ -305,8 +416,10 @@ bkl_graph_view_finalize (GObject *object)
   BklGraphView *self = BKL_GRAPH_VIEW (object);
 
   g_clear_pointer (&self->cards, bkl_cards_free);
-  g_clear_pointer (&self->layout, bkl_graph_layout_free);
-  g_clear_pointer (&self->explanation, bkl_explanation_unref);
+  g_clear_pointer (&self->scene, bkl_scene_free);
+  g_free (self->flows);
+  set_answer (&self->explanation, NULL);
+  set_answer (&self->for_cards, NULL);
   g_clear_pointer (&self->model, bkl_model_unref);
   g_object_unref (self->across);
   g_object_unref (self->down);
@@ -323,11 +436,18 @@ bkl_graph_view_class_init (BklGraphViewClass *klass)
   widget_class->query_tooltip = query_tooltip;
   chosen_signal =
       g_signal_new ("chosen", BKL_TYPE_GRAPH_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  toggled_signal = g_signal_new ("toggled", BKL_TYPE_GRAPH_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                 G_TYPE_UINT);
+  menu_signal = g_signal_new ("menu", BKL_TYPE_GRAPH_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                              G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  moved_signal = g_signal_new ("moved", BKL_TYPE_GRAPH_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+
   gtk_widget_class_set_css_name (widget_class, "graph");
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-graph-view.ui");
   gtk_widget_class_bind_template_callback (widget_class, on_drag_begin);
   gtk_widget_class_bind_template_callback (widget_class, on_drag_update);
   gtk_widget_class_bind_template_callback (widget_class, on_drag_end);
+  gtk_widget_class_bind_template_callback (widget_class, on_released);
   gtk_widget_class_bind_template_callback (widget_class, on_pointer_moved);
   gtk_widget_class_bind_template_callback (widget_class, on_scroll);
   gtk_widget_class_bind_template_callback (widget_class, on_pinch_begin);
@@ -339,7 +459,7 @@ new_axis (BklGraphView *self)
 {
   GtkAdjustment *axis = g_object_ref_sink (gtk_adjustment_new (0, 0, 0, 0, 0, 0));
 
-  g_signal_connect_object (axis, "value-changed", G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (axis, "value-changed", G_CALLBACK (on_moved), self, G_CONNECT_SWAPPED);
   return axis;
 }
 

@@ -50,13 +50,13 @@ paint_map (BklHeatmapView *self, cairo_t *cr, const BklRect *room, const BklPale
   const BklExplanation *explanation = self->explanation;
   gboolean is_overlay = self->show == BKL_SHOW_OVERLAY && !explanation->entries[self->layer].map.is_vector;
   BklRect area = bkl_rect_fit (room, explanation->input->width, explanation->input->height);
+  BklLook look = bkl_look_complete (NULL, is_overlay ? bkl_palette_get (FALSE) : palette);
   BklRect legend = { .height = BKL_LEGEND_HEIGHT };
 
   /* An overlay lies on the picture's grey, not on the window, so it has the same colours in both styles. */
   if (self->heatmap == NULL)
-    self->heatmap = bkl_heatmap_new (&explanation->entries[self->layer].map,
-                                     is_overlay ? bkl_palette_get (FALSE)->colours : palette->colours,
-                                     is_overlay ? explanation->input : NULL);
+    self->heatmap =
+        bkl_heatmap_new (&explanation->entries[self->layer].map, &look, is_overlay ? explanation->input : NULL);
   area = bkl_heatmap_fit (self->heatmap, &area);
   bkl_heatmap_paint (self->heatmap, cr, &area, palette);
 

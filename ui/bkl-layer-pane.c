@@ -74,7 +74,7 @@ update (BklPane *pane, BklWorkbench *workbench)
 {
   BklLayerPane *self = BKL_LAYER_PANE (pane);
   const BklExplanation *explanation = bkl_workbench_get_explanation (workbench);
-  guint index = bkl_workbench_get_layer (workbench);
+  guint index = bkl_workbench_get_outline (workbench)->parts[bkl_workbench_get_part (workbench)].layer;
   const BklLayer *layer = &bkl_workbench_get_question (workbench)->model->layers[index];
   gboolean is_whole = index == 0 && explanation != NULL;
   g_autofree char *shape = bkl_word_shape (layer);

@@ -29,6 +29,8 @@ bkl_pane_set_workbench (BklPane *self, BklWorkbench *workbench)
 
   priv->workbench = g_object_ref (workbench);
   g_signal_connect_object (workbench, "changed", G_CALLBACK (bkl_pane_update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (bkl_pane_update), self,
+                           G_CONNECT_SWAPPED);
   bkl_pane_update (self);
 }
 
@@ -58,6 +60,12 @@ bkl_pane_is_updating (BklPane *self)
   const BklPanePrivate *priv = bkl_pane_get_instance_private (self);
 
   return priv->is_updating;
+}
+
+const BklPalette *
+bkl_get_palette (void)
+{
+  return bkl_palette_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
 }
 
 void

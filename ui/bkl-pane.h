@@ -31,5 +31,8 @@ void bkl_pane_ask (BklPane *self, BklQuestion *question);
 /* Whether a control is being set by the pane itself, and not by the user. */
 gboolean bkl_pane_is_updating (BklPane *self);
 
+/* For the light or the dark style, whichever is in force. */
+const BklPalette *bkl_get_palette (void);
+
 void bkl_widget_set_css_class (GtkWidget *widget, const char *css_class, gboolean present);
 void bkl_widget_set_accessible_name (GtkWidget *widget, const char *name);

@@ -1,18 +1,22 @@
 #include "ui/bkl-picture.h"
 
 #include "ui/draw/bkl-heatmap.h"
+#include "ui/draw/bkl-wording.h"
 
 /* Twice what is shown, for high-density screens. */
-#define THUMBNAIL_SIZE 96
+#define THUMBNAIL_SIZE 128
 
 struct _BklPicture
 {
   GObject parent_instance;
-  char *path;
+  char *path, *checksum;
   GdkTexture *thumbnail;
+  char *label, *score;
 };
 
 G_DEFINE_FINAL_TYPE (BklPicture, bkl_picture, G_TYPE_OBJECT)
+
+static guint changed_signal;
 
 static GdkTexture *
 render_thumbnail (const BklInput *input)
@@ -41,6 +45,7 @@ bkl_picture_load (const char *path, const BklModel *model, GError **error)
     return NULL;
   self = g_object_new (BKL_TYPE_PICTURE, NULL);
   self->path = g_strdup (path);
+  self->checksum = g_strdup (input->checksum);
   self->thumbnail = render_thumbnail (input);
   return self;
 }
@@ -57,12 +62,45 @@ bkl_picture_get_thumbnail (BklPicture *self)
   return GDK_PAINTABLE (self->thumbnail);
 }
 
+const char *
+bkl_picture_get_checksum (BklPicture *self)
+{
+  return self->checksum;
+}
+
+const char *
+bkl_picture_get_prediction (BklPicture *self, const char **score)
+{
+  *score = self->score;
+  return self->label;
+}
+
+void
+bkl_picture_set_prediction (BklPicture *self, const BklExplanation *answer)
+{
+  g_free (self->label);
+  g_free (self->score);
+  self->label = answer != NULL ? bkl_model_dup_label (answer->question->model, answer->ranking[0]) : NULL;
+  self->score = answer != NULL ? bkl_word_score (answer, answer->ranking[0]) : NULL;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+void
+bkl_picture_take_thumbnail (BklPicture *self, BklPicture *other)
+{
+  g_set_object (&self->thumbnail, other->thumbnail);
+  g_signal_emit (self, changed_signal, 0);
+}
+
 static void
 bkl_picture_finalize (GObject *object)
 {
   BklPicture *self = BKL_PICTURE (object);
 
   g_free (self->path);
+  g_free (self->checksum);
+  g_free (self->label);
+  g_free (self->score);
   g_object_unref (self->thumbnail);
   G_OBJECT_CLASS (bkl_picture_parent_class)->finalize (object);
 }
@@ -71,6 +109,7 @@ static void
 bkl_picture_class_init (BklPictureClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = bkl_picture_finalize;
+  changed_signal = g_signal_new ("changed", BKL_TYPE_PICTURE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

@@ -1,10 +1,10 @@
-/* An open picture that the model can read. Immutable. */
+/* An open picture that the model can read. The signal changed () tells of a new thumbnail or prediction. */
 
 #pragma once
 
 #include <gdk/gdk.h>
 
-#include "engine/bkl-model.h"
+#include "engine/bkl-explanation.h"
 
 #define BKL_TYPE_PICTURE (bkl_picture_get_type ())
 G_DECLARE_FINAL_TYPE (BklPicture, bkl_picture, BKL, PICTURE, GObject)
@@ -14,3 +14,11 @@ BklPicture *bkl_picture_load (const char *path, const BklModel *model, GError **
 
 const char *bkl_picture_get_path (BklPicture *self);
 GdkPaintable *bkl_picture_get_thumbnail (BklPicture *self);
+const char *bkl_picture_get_checksum (BklPicture *self);
+
+/* The likeliest class with its probability, as "tabby" and "58%". Both are NULL until they are known. */
+const char *bkl_picture_get_prediction (BklPicture *self, const char **score);
+
+/* `answer` may be NULL. */
+void bkl_picture_set_prediction (BklPicture *self, const BklExplanation *answer);
+void bkl_picture_take_thumbnail (BklPicture *self, BklPicture *other);

@@ -98,18 +98,18 @@ update (BklPane *pane, BklWorkbench *workbench)
 }
 
 static void
-set_rule (BklRuleEditor *self, const BklRule *rule)
+set_rule (BklRuleEditor *self, const BklRule *rule, const char *control)
 {
   BklQuestion *question = bkl_pane_copy_question (BKL_PANE (self));
 
   bkl_rule_choice_set (question, self->selector, rule);
-  bkl_pane_ask (BKL_PANE (self), question);
+  bkl_workbench_adjust (bkl_pane_get_workbench (BKL_PANE (self)), question, control);
 }
 
 static void
 on_rule_chosen (BklRuleEditor *self, guint kind)
 {
-  set_rule (self, &bkl_rule_get_info (kind)->defaults);
+  set_rule (self, &bkl_rule_get_info (kind)->defaults, NULL);
 }
 
 static void
@@ -123,13 +123,13 @@ on_slider_moved (BklRuleEditor *self)
   if (rule.kind == BKL_RULE_ALPHABETA)
     rule.parameters[1] = rule.parameters[0] - 1;
   if (rule.parameters[0] != self->rule.parameters[0])
-    set_rule (self, &rule);
+    set_rule (self, &rule, self->selector);
 }
 
 static void
 reset (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-  set_rule (BKL_RULE_EDITOR (widget), NULL);
+  set_rule (BKL_RULE_EDITOR (widget), NULL, NULL);
 }
 
 void

@@ -1,4 +1,4 @@
-/* What the window's two files share. */
+/* What the window's files share. */
 
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "ui/bkl-notice.h"
 #include "ui/bkl-window.h"
 
-struct _BklWindow
+struct _BklAppWindow
 {
   AdwApplicationWindow parent_instance;
   AdwWindowTitle *title;
@@ -22,10 +22,15 @@ struct _BklWindow
 
   BklWorkbench *workbench;
   guint revealed_layer;
-  GCancellable *closing;
-  const char *view_to_export; /* while its file is being chosen */
+  GActionMap *export_options;
+  const char *kind_to_export; /* while its file is being chosen */
 };
 
-/* bkl-window-files.c: opening, dropping and exporting. */
+/* bkl-window-export.c */
+void bkl_window_class_install_export (GtkWidgetClass *widget_class);
+void bkl_window_init_export (BklAppWindow *self);
+void bkl_window_update_export (BklAppWindow *self);
+
+/* bkl-window-files.c: opening, dropping and pasting. */
 void bkl_window_class_install_file_actions (GtkWidgetClass *widget_class);
-void bkl_window_accept_drops (BklWindow *self);
+void bkl_window_accept_drops (BklAppWindow *self);

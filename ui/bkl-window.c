@@ -12,7 +12,7 @@
 #include "ui/bkl-window-private.h"
 #include "ui/draw/bkl-wording.h"
 
-G_DEFINE_FINAL_TYPE (BklWindow, bkl_window, ADW_TYPE_APPLICATION_WINDOW)
+G_DEFINE_FINAL_TYPE (BklAppWindow, bkl_window, ADW_TYPE_APPLICATION_WINDOW)
 
 static char *
 word_subtitle (const BklModel *model, const char *device)
@@ -37,7 +37,7 @@ reveal_layer_pane (GtkWidget *layer_pane, GdkFrameClock *clock G_GNUC_UNUSED, gp
 }
 
 static void
-update (BklWindow *self)
+update (BklAppWindow *self)
 {
   const BklQuestion *question = bkl_workbench_get_question (self->workbench);
   const char *device = bkl_workbench_get_device (self->workbench);
@@ -45,7 +45,7 @@ update (BklWindow *self)
   gboolean has_answer = bkl_workbench_get_explanation (self->workbench) != NULL;
   gboolean is_late =
       bkl_workbench_is_outdated (self->workbench) || bkl_album_is_loading (bkl_workbench_get_album (self->workbench));
-  const char *first_page = bkl_workbench_is_busy (self->workbench) ? "opening" : "welcome";
+  const char *first_page = bkl_workbench_get_progress (self->workbench, &(double){ 0 }) != NULL ? "opening" : "welcome";
   guint layer = bkl_workbench_get_layer (self->workbench);
 
   adw_window_title_set_title (self->title, question != NULL ? question->model->title : _ ("Backlit"));
@@ -54,14 +54,33 @@ update (BklWindow *self)
   gtk_widget_set_visible (self->spinner, question != NULL && is_late);
   gtk_widget_set_visible (GTK_WIDGET (self->start_toggle), question != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->end_toggle), question != NULL);
-  gtk_widget_set_visible (self->export_button, has_answer);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.export", has_answer);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.export-layer", has_answer && layer > 0);
+  bkl_window_update_export (self);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.undo", bkl_workbench_can_step (self->workbench, -1));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.redo", bkl_workbench_can_step (self->workbench, 1));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.find-class", has_answer);
 
   if (layer != self->revealed_layer && layer > 0)
     gtk_widget_add_tick_callback (self->layer_pane, reveal_layer_pane, self->end_scroller, NULL);
   self->revealed_layer = layer;
+}
+
+void
+bkl_window_tell (BklAppWindow *self, const char *text)
+{
+  AdwToast *toast = adw_toast_new ("");
+
+  /* A toast's own title is markup. */
+  adw_toast_set_custom_title (toast,
+                              g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
+  adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_set_timeout (toast, 3);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
+static void
+step (GtkWidget *widget, const char *action, GVariant *parameter G_GNUC_UNUSED)
+{
+  bkl_workbench_step (BKL_WINDOW (widget)->workbench, g_str_equal (action, "win.undo") ? -1 : 1);
 }
 
 static void
@@ -80,7 +99,7 @@ find_class (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *param
 static void
 toggle_panes (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-  BklWindow *self = BKL_WINDOW (widget);
+  BklAppWindow *self = BKL_WINDOW (widget);
   gboolean shown = gtk_toggle_button_get_active (self->start_toggle) || gtk_toggle_button_get_active (self->end_toggle);
 
   gtk_toggle_button_set_active (self->start_toggle, !shown);
@@ -88,7 +107,7 @@ toggle_panes (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *par
 }
 
 static void
-connect_panes (BklWindow *self)
+connect_panes (BklAppWindow *self)
 {
   g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
 
@@ -105,10 +124,10 @@ connect_panes (BklWindow *self)
     }
 }
 
-BklWindow *
+BklAppWindow *
 bkl_window_new (GtkApplication *application, BklWorkbench *workbench)
 {
-  BklWindow *self = g_object_new (BKL_TYPE_WINDOW, "application", application, NULL);
+  BklAppWindow *self = g_object_new (BKL_TYPE_WINDOW, "application", application, NULL);
 
   self->workbench = g_object_ref (workbench);
   g_signal_connect_object (workbench, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
@@ -121,10 +140,8 @@ bkl_window_new (GtkApplication *application, BklWorkbench *workbench)
 static void
 bkl_window_dispose (GObject *object)
 {
-  BklWindow *self = BKL_WINDOW (object);
+  BklAppWindow *self = BKL_WINDOW (object);
 
-  g_cancellable_cancel (self->closing);
-  g_clear_object (&self->closing);
   G_OBJECT_CLASS (bkl_window_parent_class)->dispose (object);
   g_clear_object (&self->workbench);
 }
@@ -140,7 +157,7 @@ load_style (void)
 }
 
 static void
-bkl_window_class_init (BklWindowClass *klass)
+bkl_window_class_init (BklAppWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   const GType children[] = { BKL_TYPE_CLASS_PANE, BKL_TYPE_GRAPH_PANE, BKL_TYPE_HEATMAP_PANE, BKL_TYPE_INPUT_PANE,
@@ -152,22 +169,27 @@ bkl_window_class_init (BklWindowClass *klass)
     g_type_ensure (children[i]);
 
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-window.ui");
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, title);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, spinner);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, start_toggle);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, end_toggle);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, export_button);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, failure);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, toasts);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, pages);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, class_pane);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, end_scroller);
-  gtk_widget_class_bind_template_child (widget_class, BklWindow, layer_pane);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, spinner);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, start_toggle);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, end_toggle);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, export_button);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, failure);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, class_pane);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, end_scroller);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, layer_pane);
 
   bkl_window_class_install_file_actions (widget_class);
+  bkl_window_class_install_export (widget_class);
+  gtk_widget_class_install_action (widget_class, "win.undo", NULL, step);
+  gtk_widget_class_install_action (widget_class, "win.redo", NULL, step);
   gtk_widget_class_install_action (widget_class, "win.dismiss", NULL, dismiss);
   gtk_widget_class_install_action (widget_class, "win.find-class", NULL, find_class);
   gtk_widget_class_install_action (widget_class, "win.toggle-panes", NULL, toggle_panes);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK, "win.undo", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "win.redo", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "win.dismiss", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "win.find-class", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F9, 0, "win.toggle-panes", NULL);
@@ -176,10 +198,10 @@ bkl_window_class_init (BklWindowClass *klass)
 }
 
 static void
-bkl_window_init (BklWindow *self)
+bkl_window_init (BklAppWindow *self)
 {
-  self->closing = g_cancellable_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
+  bkl_window_init_export (self);
   bkl_notice_set_button (self->failure, _ ("_Dismiss"), "win.dismiss");
   bkl_window_accept_drops (self);
 }

@@ -1,160 +1,256 @@
-#include "ui/bkl-workbench.h"
+/* The workbench's state and its history. */
 
-#include "engine/base/bkl-error.h"
-#include "engine/base/bkl-paths.h"
-#include "engine/bkl-engine.h"
-
-/* An answer that comes sooner replaces the last without dimming it first, which would flicker. */
-#define PATIENCE_MS 250
-
-struct _BklWorkbench
-{
-  GObject parent_instance;
-  BklEngine *engine;
-  char *device;
-  BklAlbum *album;
-  BklQuestion *question;
-  BklExplanation *explanation;
-  char *problem;
-  gboolean is_sample;
-  guint layer;
-
-  GCancellable *opening;
-  char *model_to_open;
-  GPtrArray *pictures_to_open; /* NULL-terminated */
-
-  GCancellable *asking;
-  gboolean has_newer_question;
-  guint patience;
-  gboolean is_outdated;
-};
+#include "engine/session/bkl-question-json.h"
+#include "ui/bkl-workbench-private.h"
 
 G_DEFINE_FINAL_TYPE (BklWorkbench, bkl_workbench, G_TYPE_OBJECT)
 
 static guint changed_signal, failed_signal;
 
-static void send_question (BklWorkbench *self);
-
-static void
-announce (BklWorkbench *self, const char *failure)
+void
+bkl_workbench_fail (BklWorkbench *self, const char *message)
 {
+  g_signal_emit (self, failed_signal, 0, message);
+}
+
+void
+bkl_workbench_announce (BklWorkbench *self, const char *failure)
+{
+  bkl_workbench_update_asides (self);
   g_signal_emit (self, changed_signal, 0);
   if (failure != NULL)
-    g_signal_emit (self, failed_signal, 0, failure);
+    bkl_workbench_fail (self, failure);
 }
 
 static void
-cancel (GCancellable **cancellable)
+take_model (BklWorkbench *self, BklModel *model)
 {
-  g_cancellable_cancel (*cancellable);
-  g_clear_object (cancellable);
+  g_autoptr (GError) problem = NULL;
+
+  if (self->model == NULL || self->model->layers != model->layers)
+    {
+      bkl_workbench_forget_answers (self);
+      g_clear_pointer (&self->outline, bkl_outline_unref);
+      g_clear_pointer (&self->folding, g_bytes_unref);
+      self->outline = bkl_outline_new (model->base != NULL ? model->base : model);
+      self->folding = bkl_folding_new_first (self->outline);
+      self->part = 0;
+    }
+  g_clear_pointer (&self->model, bkl_model_unref);
+  self->model = bkl_model_ref (model);
+  g_free (self->problem);
+  self->problem = bkl_model_check (model, &problem) ? NULL : g_strdup (problem->message);
 }
 
-static void
-set_question (BklWorkbench *self, BklQuestion *question)
+void
+bkl_workbench_begin (BklWorkbench *self, const BklState *state)
 {
-  g_clear_pointer (&self->question, bkl_question_free);
-  self->question = question;
+  g_clear_pointer (&self->history, bkl_history_free);
+  self->history = bkl_history_new (state);
+  self->last_revision = 0;
+  bkl_workbench_mark_saved (self, NULL);
+  take_model (self, state->question->model);
 }
 
-static void
-on_patience_over (gpointer data)
+/* A state has another model than the one before it only where the settings were corrected. */
+void
+bkl_workbench_follow_model (BklWorkbench *self)
 {
-  BklWorkbench *self = data;
-
-  self->patience = 0;
-  self->is_outdated = TRUE;
-  announce (self, NULL);
-}
-
-static void
-stop_waiting (BklWorkbench *self)
-{
-  cancel (&self->asking);
-  g_clear_handle_id (&self->patience, g_source_remove);
-  self->is_outdated = FALSE;
-}
-
-static void
-on_answered (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
-{
+  const BklQuestion *question = bkl_workbench_get_question (self);
   g_autoptr (GError) error = NULL;
-  BklExplanation *explanation = bkl_engine_ask_finish (result, &error);
-  BklWorkbench *self = data;
-  gboolean was_outdated;
 
-  /* After cancelling, the workbench may be gone. */
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (question->model == self->model)
     return;
+  take_model (self, question->model);
+  bkl_album_refresh (self->album, self->model);
+  if (!bkl_remember_settings (self->model, &question->settings, &error))
+    bkl_workbench_fail (self, error->message);
+}
 
-  was_outdated = self->is_outdated;
-  stop_waiting (self);
-  if (explanation != NULL)
-    {
-      g_clear_pointer (&self->explanation, bkl_explanation_unref);
-      self->explanation = explanation;
-      g_free (self->device);
-      self->device = g_strdup (explanation->device);
-    }
+static BklState
+copy_state (BklWorkbench *self, gboolean is_work)
+{
+  BklState state = bkl_state_copy (bkl_history_get (self->history));
 
-  if (self->has_newer_question)
-    {
-      /* On a slow model, a drag keeps the heatmap dim rather than making it blink with each answer. */
-      self->is_outdated = was_outdated;
-      g_clear_error (&error);
-      send_question (self);
-    }
-  else if (error != NULL && self->explanation != NULL)
-    set_question (self, bkl_question_copy (self->explanation->question));
-  announce (self, error != NULL ? error->message : NULL);
+  if (is_work)
+    state.revision = ++self->last_revision;
+  return state;
 }
 
 static void
-send_question (BklWorkbench *self)
+change_question (BklWorkbench *self, BklQuestion *question, const char *control, gboolean is_work)
 {
-  cancel (&self->asking);
-  self->has_newer_question = FALSE;
-  self->asking = g_cancellable_new ();
-  bkl_engine_ask (self->engine, self->question, BKL_PRIORITY_USER, self->asking, on_answered, self);
-  if (self->patience == 0 && !self->is_outdated)
-    self->patience = g_timeout_add_once (PATIENCE_MS, on_patience_over, self);
+  const BklQuestion *old = bkl_workbench_get_question (self);
+  gboolean is_new = !bkl_question_equal (old, question);
+  gboolean same_subject = g_strcmp0 (old->input, question->input) == 0 && old->target == question->target
+                          && old->against == question->against && old->method == question->method;
+  BklState state = copy_state (self, is_work && is_new);
+
+  bkl_question_free (state.question);
+  state.question = question;
+
+  /* The first picture completes the first state. */
+  if (!is_new || (old->input == NULL && !is_work))
+    bkl_history_replace (self->history, &state);
+  else
+    bkl_history_push (self->history, &state, control);
+  bkl_workbench_follow_model (self);
+  if (is_new || self->explanation == NULL)
+    bkl_workbench_send_question (self, same_subject);
+  bkl_workbench_announce (self, NULL);
+}
+
+void
+bkl_workbench_adjust (BklWorkbench *self, BklQuestion *question, const char *control)
+{
+  change_question (self, question, control, TRUE);
 }
 
 void
 bkl_workbench_ask (BklWorkbench *self, BklQuestion *question)
 {
-  const BklQuestion *old = self->question;
-  gboolean same_subject = g_strcmp0 (old->input, question->input) == 0 && old->target == question->target
-                          && old->against == question->against;
-
-  set_question (self, question);
-
-  /* A dragged slider asks faster than the engine answers. If each question cancelled the last, none would be drawn. */
-  if (self->asking != NULL && same_subject)
-    self->has_newer_question = TRUE;
-  else if (question->input != NULL)
-    send_question (self);
-  announce (self, NULL);
+  change_question (self, question, NULL, TRUE);
 }
 
 void
 bkl_workbench_choose_picture (BklWorkbench *self, const char *path)
 {
-  BklQuestion *question = bkl_question_copy (self->question);
+  BklQuestion *question = bkl_question_copy (bkl_workbench_get_question (self));
 
+  if (g_strcmp0 (question->input, path) != 0)
+    question->target = question->against = BKL_NO_CLASS;
   g_free (question->input);
   question->input = g_strdup (path);
-  question->target = question->against = BKL_NO_CLASS;
-  bkl_workbench_ask (self, question);
+  change_question (self, question, "picture", FALSE);
+}
+
+void
+bkl_workbench_set_drawing (BklWorkbench *self, const BklExportOptions *drawing, const char *control)
+{
+  BklState state = copy_state (self, TRUE);
+
+  state.drawing = *drawing;
+  state.drawing.unfolded = NULL;
+  bkl_history_push (self->history, &state, control);
+  bkl_workbench_announce (self, NULL);
+}
+
+const BklExportOptions *
+bkl_workbench_get_drawing (BklWorkbench *self)
+{
+  return &bkl_history_get (self->history)->drawing;
+}
+
+static void
+share_member (JsonObject *object G_GNUC_UNUSED, const char *name, JsonNode *node, gpointer copy)
+{
+  json_object_set_member (copy, name, json_node_ref (node));
+}
+
+void
+bkl_workbench_set_extra (BklWorkbench *self, const char *name, JsonNode *node)
+{
+  BklState state = copy_state (self, TRUE);
+  g_autoptr (JsonObject) old = state.extras;
+
+  state.extras = json_object_new ();
+  json_object_foreach_member (old, share_member, state.extras);
+  json_object_remove_member (state.extras, name);
+  if (node != NULL)
+    json_object_set_member (state.extras, name, node);
+  bkl_history_push (self->history, &state, NULL);
+  bkl_workbench_announce (self, NULL);
+}
+
+JsonNode *
+bkl_workbench_get_extra (BklWorkbench *self, const char *name)
+{
+  return json_object_get_member (bkl_history_get (self->history)->extras, name);
+}
+
+gboolean
+bkl_workbench_can_step (BklWorkbench *self, int by)
+{
+  return self->history != NULL && self->opening == NULL && bkl_history_can_step (self->history, by);
+}
+
+void
+bkl_workbench_step (BklWorkbench *self, int by)
+{
+  const BklQuestion *old = bkl_workbench_get_question (self);
+
+  g_return_if_fail (bkl_workbench_can_step (self, by));
+  bkl_history_step (self->history, by);
+  bkl_workbench_follow_model (self);
+  if (!bkl_question_equal (old, bkl_workbench_get_question (self)))
+    bkl_workbench_send_question (self, FALSE);
+  bkl_workbench_announce (self, NULL);
+}
+
+void
+bkl_workbench_fold (BklWorkbench *self, GBytes *folding)
+{
+  g_bytes_unref (self->folding);
+  self->folding = folding;
+  self->part = bkl_folding_find_visible (self->outline, folding, self->part);
+  bkl_workbench_announce (self, NULL);
+}
+
+void
+bkl_workbench_choose_part (BklWorkbench *self, guint part)
+{
+  g_return_if_fail (self->outline != NULL && part < self->outline->n_parts);
+  self->part = part;
+  bkl_workbench_fold (self, bkl_folding_new_revealing (self->outline, self->folding, part));
 }
 
 void
 bkl_workbench_choose_layer (BklWorkbench *self, guint layer)
 {
-  g_return_if_fail (self->question != NULL && layer < self->question->model->n_layers);
+  g_return_if_fail (self->model != NULL && layer < self->model->n_layers);
+  bkl_workbench_choose_part (self, self->outline->card_of_layer[layer]);
+}
 
-  self->layer = layer;
-  announce (self, NULL);
+guint
+bkl_workbench_get_part (BklWorkbench *self)
+{
+  return self->part;
+}
+
+guint
+bkl_workbench_get_layer (BklWorkbench *self)
+{
+  return self->outline != NULL ? self->outline->parts[self->part].output : 0;
+}
+
+BklOutline *
+bkl_workbench_get_outline (BklWorkbench *self)
+{
+  return self->outline;
+}
+
+GBytes *
+bkl_workbench_get_folding (BklWorkbench *self)
+{
+  return self->folding;
+}
+
+const BklQuestion *
+bkl_workbench_get_question (BklWorkbench *self)
+{
+  return self->history != NULL ? bkl_history_get (self->history)->question : NULL;
+}
+
+const char *
+bkl_workbench_get_problem (BklWorkbench *self)
+{
+  return self->problem;
+}
+
+BklAlbum *
+bkl_workbench_get_album (BklWorkbench *self)
+{
+  return self->album;
 }
 
 static void
@@ -164,160 +260,32 @@ on_picture_arrived (BklWorkbench *self, BklPicture *picture)
 }
 
 static void
-take_model (BklWorkbench *self, BklModel *model, GError **error)
-{
-  gboolean is_sample = g_str_equal (self->model_to_open, "sample");
-  g_autofree char *chosen_picture = self->question != NULL ? g_strdup (self->question->input) : NULL;
-  g_autoptr (GError) problem = NULL;
-
-  stop_waiting (self);
-  g_clear_pointer (&self->explanation, bkl_explanation_unref);
-  g_clear_pointer (&self->problem, g_free);
-  set_question (self, bkl_question_new (model, NULL));
-  self->layer = 0;
-  if (!bkl_model_check (model, &problem))
-    self->problem = g_strdup (problem->message);
-
-  if (is_sample && self->pictures_to_open->len == 0)
-    {
-      char *folder = bkl_paths_find_data ("sample/pictures", error);
-
-      if (folder != NULL)
-        g_ptr_array_add (self->pictures_to_open, folder);
-    }
-  if (self->is_sample || self->pictures_to_open->len > 0)
-    bkl_album_clear (self->album);
-  self->is_sample = is_sample;
-  bkl_album_set_model (self->album, self->problem == NULL ? model : NULL, chosen_picture);
-}
-
-static void
-on_model_opened (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (BklModel) model = g_task_propagate_pointer (G_TASK (result), &error);
-  BklWorkbench *self = data;
-
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-
-  g_clear_object (&self->opening);
-  if (model != NULL)
-    take_model (self, model, &error);
-
-  /* Pictures that came with a bad model are not for the one that stays open, but they can wait for a first one. */
-  if ((model != NULL || self->question == NULL) && self->pictures_to_open->len > 0)
-    bkl_album_add (self->album, (const char *const *) self->pictures_to_open->pdata);
-  announce (self, error != NULL ? error->message : NULL);
-}
-
-static void
-open_in_thread (GTask *task, gpointer source G_GNUC_UNUSED, gpointer name, GCancellable *cancellable G_GNUC_UNUSED)
-{
-  GError *error = NULL;
-  BklModel *model = bkl_model_open (name, NULL, NULL, &error);
-
-  if (model != NULL)
-    g_task_return_pointer (task, model, (GDestroyNotify) bkl_model_unref);
-  else
-    g_task_return_error (task, error);
-}
-
-static void
-open_model (BklWorkbench *self, const char *name)
-{
-  g_autoptr (GTask) task = NULL;
-
-  cancel (&self->opening);
-  g_free (self->model_to_open);
-  self->model_to_open = g_strdup (name);
-  g_ptr_array_set_size (self->pictures_to_open, 0);
-  self->opening = g_cancellable_new ();
-  task = g_task_new (NULL, self->opening, on_model_opened, self);
-  g_task_set_task_data (task, g_strdup (name), g_free);
-  g_task_run_in_thread (task, open_in_thread);
-}
-
-void
-bkl_workbench_open (BklWorkbench *self, const char *model, const char *const *pictures)
-{
-  gboolean must_wait;
-
-  if (model != NULL)
-    open_model (self, model);
-  for (guint i = 0; self->opening != NULL && pictures != NULL && pictures[i] != NULL; i++)
-    g_ptr_array_add (self->pictures_to_open, g_strdup (pictures[i]));
-  if (self->opening == NULL && pictures != NULL)
-    bkl_album_add (self->album, pictures);
-
-  must_wait = self->opening == NULL && (self->question == NULL || self->problem != NULL);
-  announce (self, must_wait ? _ ("The pictures need a model that can be explained. Open one to see them.") : NULL);
-}
-
-guint
-bkl_workbench_get_layer (BklWorkbench *self)
-{
-  return self->layer;
-}
-
-const BklQuestion *
-bkl_workbench_get_question (BklWorkbench *self)
-{
-  return self->question;
-}
-
-BklExplanation *
-bkl_workbench_get_explanation (BklWorkbench *self)
-{
-  return self->explanation;
-}
-
-const char *
-bkl_workbench_get_problem (BklWorkbench *self)
-{
-  return self->problem;
-}
-
-const char *
-bkl_workbench_get_device (BklWorkbench *self)
-{
-  return self->device;
-}
-
-BklAlbum *
-bkl_workbench_get_album (BklWorkbench *self)
-{
-  return self->album;
-}
-
-gboolean
-bkl_workbench_is_busy (BklWorkbench *self)
-{
-  return self->opening != NULL || self->asking != NULL || bkl_album_is_loading (self->album);
-}
-
-gboolean
-bkl_workbench_is_outdated (BklWorkbench *self)
-{
-  return self->is_outdated || self->opening != NULL;
-}
-
-static void
 bkl_workbench_finalize (GObject *object)
 {
   BklWorkbench *self = BKL_WORKBENCH (object);
 
-  stop_waiting (self);
-  cancel (&self->opening);
+  bkl_workbench_forget_answers (self);
+  bkl_workbench_stop_opening (self);
+  g_cancellable_cancel (self->naming_device);
+  g_clear_object (&self->naming_device);
+  for (guint i = 0; i < BKL_N_ASIDES; i++)
+    bkl_aside_free (self->asides[i]);
   g_object_unref (self->album);
   bkl_engine_free (self->engine);
-  set_question (self, NULL);
-  g_clear_pointer (&self->explanation, bkl_explanation_unref);
-  g_ptr_array_unref (self->pictures_to_open);
-  g_free (self->model_to_open);
+  g_clear_pointer (&self->history, bkl_history_free);
+  g_clear_pointer (&self->outline, bkl_outline_unref);
+  g_clear_pointer (&self->folding, g_bytes_unref);
+  g_clear_pointer (&self->model, bkl_model_unref);
+  g_free (self->session_path);
   g_free (self->problem);
   g_free (self->device);
   G_OBJECT_CLASS (bkl_workbench_parent_class)->finalize (object);
+}
+
+static guint
+add_text_signal (const char *name)
+{
+  return g_signal_new (name, BKL_TYPE_WORKBENCH, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void
@@ -325,27 +293,32 @@ bkl_workbench_class_init (BklWorkbenchClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = bkl_workbench_finalize;
   changed_signal = g_signal_new ("changed", BKL_TYPE_WORKBENCH, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  failed_signal = g_signal_new ("failed", BKL_TYPE_WORKBENCH, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                                G_TYPE_STRING);
+  failed_signal = add_text_signal ("failed");
+  add_text_signal ("doubted");
+  add_text_signal ("opened");
+}
+
+static void
+on_aside_answered (gpointer self, const char *failure)
+{
+  bkl_workbench_announce (self, failure);
 }
 
 static void
 bkl_workbench_init (BklWorkbench *self)
 {
-  self->pictures_to_open = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  for (guint i = 0; i < BKL_N_ASIDES; i++)
+    self->asides[i] = bkl_aside_new (on_aside_answered, self);
   self->album = bkl_album_new ();
   g_signal_connect_object (self->album, "arrived", G_CALLBACK (on_picture_arrived), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->album, "finished", G_CALLBACK (announce), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->album, "finished", G_CALLBACK (bkl_workbench_announce), self, G_CONNECT_SWAPPED);
 }
 
 BklWorkbench *
 bkl_workbench_new (const char *device, guint threads)
 {
   BklWorkbench *self = g_object_new (BKL_TYPE_WORKBENCH, NULL);
-  g_autofree char *name = g_utf8_make_valid (device, -1);
 
-  self->engine = bkl_engine_new (device, threads);
-  /* Translators: “auto”, or a name such as “cuda”. */
-  self->device = g_strdup_printf (_ ("Device: %s"), name);
+  bkl_workbench_set_device (self, device, threads);
   return self;
 }

@@ -58,16 +58,18 @@ take_method (const char *option G_GNUC_UNUSED, const char *value, BklCliOptions 
 }
 
 static gboolean
-take_view (const char *option, const char *value, BklCliOptions *options, GError **error)
+take_drawing_word (const char *option, const char *value, BklCliOptions *options, GError **error)
 {
-  static const char *const names[] = { [BKL_EXPORT_HEATMAP] = "heatmap",
-                                       [BKL_EXPORT_OVERLAY] = "overlay",
-                                       [BKL_EXPORT_LAYERS] = "layers",
-                                       [BKL_EXPORT_GRAPH] = "graph" };
-  int index = find_word (option, value, names, G_N_ELEMENTS (names), error);
+  gboolean is_known;
 
-  options->drawing.view = MAX (index, 0);
-  return index >= 0;
+  if (g_str_equal (option, "--view"))
+    is_known = find_word (option, value, bkl_export_view_names, BKL_N_EXPORT_VIEWS, error) >= 0;
+  else if (g_str_equal (option, "--cards"))
+    is_known = find_word (option, value, bkl_card_content_names, BKL_N_CARD_CONTENTS, error) >= 0;
+  else
+    is_known = bkl_colour_maps_find (value, error) != NULL;
+  json_object_set_string_member (options->given_drawing, option + strlen ("--"), value);
+  return is_known;
 }
 
 static gboolean
@@ -102,10 +104,21 @@ take_count (const char *option, const char *value, BklCliOptions *options, GErro
 }
 
 static gboolean
-take_scale (const char *option, const char *value, BklCliOptions *options, GError **error)
+take_drawing_number (const char *option, const char *value, BklCliOptions *options, GError **error)
 {
-  return (bkl_numbers_parse (value, &options->drawing.scale, 1) == 1 && options->drawing.scale > 0)
-         || BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a number above 0."), option, value);
+  double number;
+
+  if (bkl_numbers_parse (value, &number, 1) != 1)
+    return BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give a number."), option, value);
+  json_object_set_double_member (options->given_drawing, option + strlen ("--"), number);
+  return TRUE;
+}
+
+static gboolean
+take_legend (const char *option, const char *value G_GNUC_UNUSED, BklCliOptions *options, GError **error G_GNUC_UNUSED)
+{
+  json_object_set_boolean_member (options->given_drawing, "legend", g_str_equal (option, "--legend"));
+  return TRUE;
 }
 
 /* A switch sets its setting to true, or with "no-" in front to false. */
@@ -164,16 +177,30 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_LAYER,
       TEXT ("layer", 0, &options->layer, N_ ("The tensor or layer whose numbers are wanted"), N_ ("NAME")) },
     { BKL_OPTIONS_NPY, TEXT ("npy", 0, &options->npy, N_ ("Write the numbers as a NumPy array"), N_ ("FILE")) },
-    { BKL_OPTIONS_DRAWING, TEXT ("output", 'o', &options->png, N_ ("Draw the result as a PNG"), N_ ("FILE")) },
     { BKL_OPTIONS_DRAWING,
-      CALL ("view", take_view, N_ ("What to draw: heatmap, overlay (the default), layers or graph"), N_ ("NAME")) },
-    { BKL_OPTIONS_DRAWING, TEXT ("colours", 0, &options->colours, N_ ("The colour map"), N_ ("NAME")) },
-    { BKL_OPTIONS_DRAWING, CALL ("scale", take_scale, N_ ("Draw this many times as large"), N_ ("NUMBER")) },
+      TEXT ("output", 'o', &options->png, N_ ("Draw the result as PNG, SVG or PDF"), N_ ("FILE")) },
+    { BKL_OPTIONS_DRAWING, CALL ("view", take_drawing_word,
+                                 N_ ("What to draw: heatmap, overlay (the default), layers or graph"), N_ ("NAME")) },
     { BKL_OPTIONS_DRAWING,
-      FLAG ("no-legend", G_OPTION_FLAG_REVERSE, &options->drawing.legend, N_ ("Draw no heading and no legend")) },
+      CALL ("cards", take_drawing_word, N_ ("What cards show: relevance, activations or gradients"), N_ ("NAME")) },
+    { BKL_OPTIONS_DRAWING, CALL ("colours", take_drawing_word, N_ ("light, dark, amber, teal or pure"), N_ ("NAME")) },
+    { BKL_OPTIONS_DRAWING,
+      CALL ("clip", take_drawing_number, N_ ("How many of the strongest values are clipped"), N_ ("PERCENT")) },
+    { BKL_OPTIONS_DRAWING,
+      CALL ("strength", take_drawing_number, N_ ("How strong an overlay’s colours are"), N_ ("PERCENT")) },
+    { BKL_OPTIONS_DRAWING,
+      CALL ("smooth", take_drawing_number, N_ ("Blur the drawing by this much of its side"), N_ ("PERCENT")) },
+    { BKL_OPTIONS_DRAWING, CALL ("scale", take_drawing_number, N_ ("Draw this many times as large"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_DRAWING, SWITCH ("no-legend", take_legend, N_ ("Draw no heading and no legend")) },
+    { BKL_OPTIONS_SESSION, SWITCH ("legend", take_legend, N_ ("Draw a heading and a legend")) },
+    { BKL_OPTIONS_SESSION, TEXT ("model", 0, &options->moved_model, N_ ("Where the model is now"), N_ ("MODEL")) },
+    { BKL_OPTIONS_SESSION, TEXT ("input", 0, &options->moved_input, N_ ("Where the picture is now"), N_ ("FILE")) },
+    { BKL_OPTIONS_SESSION,
+      FLAG ("accept-changes", 0, &options->accept_changes, N_ ("Go on with files that have changed")) },
     { BKL_OPTIONS_MODEL, CALL ("fit", take_setting, N_ ("stretch, pad, or crop:FRACTION"), N_ ("HOW")) },
     { BKL_OPTIONS_MODEL, CALL ("filter", take_setting, N_ ("nearest, bilinear or bicubic"), N_ ("NAME")) },
     { BKL_OPTIONS_MODEL, SWITCH ("no-antialias", take_setting, N_ ("Resize as OpenCV does, not as Pillow")) },
+    { BKL_OPTIONS_MODEL, SWITCH ("antialias", take_setting, N_ ("Resize as Pillow does")) },
     { BKL_OPTIONS_MODEL,
       CALL ("levels", take_setting, N_ ("The stored values that are black and white, or auto"), N_ ("LOW,HIGH")) },
     { BKL_OPTIONS_MODEL, CALL ("mean", take_setting, N_ ("Subtract this from values between 0 and 1"), "A[,B,C]") },
@@ -181,6 +208,7 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_MODEL,
       CALL ("range", take_setting, N_ ("The same, said as the model’s black and white"), N_ ("LOW,HIGH")) },
     { BKL_OPTIONS_MODEL, SWITCH ("bgr", take_setting, N_ ("The model takes blue first")) },
+    { BKL_OPTIONS_MODEL, SWITCH ("no-bgr", take_setting, N_ ("The model takes red first")) },
     { BKL_OPTIONS_MODEL, CALL ("size", take_setting, N_ ("The picture’s size, if the model leaves it open"), "HxW") },
     { BKL_OPTIONS_MODEL, CALL ("labels", take_setting, N_ ("The classes’ names, as text, CSV or JSON"), N_ ("FILE")) },
     { BKL_OPTIONS_MODEL,
@@ -222,8 +250,14 @@ check (BklCliOptions *options, GError **error)
   if (options->method > BKL_METHOD_LRP && (options->preset != NULL || options->rules != NULL || options->ignore_bias))
     return BKL_FAIL (error, USAGE, _ ("The method %s has no rules. Leave out --preset, --rule and --ignore-bias."),
                      bkl_method_get_info (options->method)->name);
-  options->drawing.colours = options->colours;
-  return bkl_export_check_options (&options->drawing, error);
+  return bkl_export_options_read_json (&options->drawing, options->given_drawing, error);
+}
+
+gboolean
+bkl_cli_options_draw_as (BklCliOptions *options, JsonObject *view, GError **error)
+{
+  return bkl_export_options_read_json (&options->drawing, view, error)
+         && bkl_export_options_read_json (&options->drawing, options->given_drawing, error);
 }
 
 gboolean
@@ -233,7 +267,9 @@ bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operand
   g_autoptr (GOptionContext) context = g_option_context_new (operands);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
 
-  *options = (BklCliOptions){ .runs = DEFAULT_RUNS, .drawing = { .view = BKL_EXPORT_OVERLAY, .legend = TRUE } };
+  *options = (BklCliOptions){ .runs = DEFAULT_RUNS,
+                              .given_drawing = json_object_new (),
+                              .drawing = bkl_export_options_default () };
   options->scoring = BKL_DEFAULT_SCORING;
   options->top = DEFAULT_TOP;
   add_entries (group, groups, options);
@@ -246,8 +282,8 @@ bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operand
 void
 bkl_cli_options_clear (BklCliOptions *options)
 {
-  char *texts[] = { options->device, options->logits, options->target,  options->against, options->layer,
-                    options->npy,    options->png,    options->colours, options->query };
+  char *texts[] = { options->device, options->logits, options->target, options->against,     options->layer,
+                    options->npy,    options->png,    options->query,  options->moved_model, options->moved_input };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     g_free (texts[i]);
@@ -257,6 +293,8 @@ bkl_cli_options_clear (BklCliOptions *options)
   g_strfreev (options->versus);
   g_free (options->other_model);
   g_free (options->other_input);
+  g_clear_pointer (&options->given_drawing, json_object_unref);
+  bkl_export_options_clear (&options->drawing);
   bkl_settings_clear (&options->settings);
   *options = (BklCliOptions){ 0 };
 }

@@ -22,6 +22,7 @@ typedef enum
   BKL_OPTIONS_TOP = 1 << 13,
   BKL_OPTIONS_VERSUS = 1 << 14,
   BKL_OPTIONS_SIDE = 1 << 15, /* within --versus */
+  BKL_OPTIONS_SESSION = 1 << 24,
   BKL_OPTIONS_METHOD = 1 << 16,
   BKL_OPTIONS_EDITS = 1 << 17,
 } BklOptionGroups;
@@ -45,8 +46,12 @@ typedef struct
   GStrv versus;
   char *other_model, *other_input;
   char *target, *against, *query, *layer;
-  char *npy, *png, *colours;
+  char *npy, *png;
+  JsonObject *given_drawing; /* the options of a drawing that were given, as a session's view holds them */
   BklExportOptions drawing;
+
+  char *moved_model, *moved_input;
+  gboolean accept_changes;
 } BklCliOptions;
 
 /* Takes the options out of `arguments`, whose first is the verb. What can be checked without a model is checked here.
@@ -54,4 +59,6 @@ typedef struct
 gboolean bkl_cli_options_parse (BklCliOptions *options, guint groups, const char *operands, const char *summary,
                                 char ***arguments, GError **error);
 
+/* Takes from a session's view what the options do not say. */
+gboolean bkl_cli_options_draw_as (BklCliOptions *options, JsonObject *view, GError **error);
 void bkl_cli_options_clear (BklCliOptions *options);

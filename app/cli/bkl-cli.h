@@ -30,7 +30,7 @@ typedef struct
 
 extern const BklVerb bkl_verb_bench, bkl_verb_devices, bkl_verb_explain, bkl_verb_info, bkl_verb_predict,
     bkl_verb_preprocess;
-extern const BklVerb bkl_verb_channels, bkl_verb_compare, bkl_verb_score, bkl_verb_tune;
+extern const BklVerb bkl_verb_channels, bkl_verb_compare, bkl_verb_score, bkl_verb_tune, bkl_verb_render;
 
 void bkl_cli_clear (BklCli *cli);
 
@@ -41,6 +41,9 @@ gboolean bkl_cli_open_device (BklCli *cli, BklRunMode mode, GError **error);
 
 /* Does both, for a model that can be explained. */
 gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
+
+/* Opens the device, answers the question, reports, and writes the files. */
+gboolean bkl_cli_explain (BklCli *cli, GError **error);
 
 /* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
 gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);

@@ -38,25 +38,40 @@ report_account (BklCli *cli, const BklExplanation *explanation)
 static gboolean
 draw (const BklCli *cli, gconstpointer explanation, GError **error)
 {
-  return bkl_export_png (explanation, &cli->options.drawing, cli->options.png, error);
+  const BklExportOptions *options = &cli->options.drawing;
+  g_autoptr (BklQuestion) question =
+      options->view >= BKL_EXPORT_LAYERS ? bkl_card_content_new_question (options->cards, cli->question) : NULL;
+  g_autoptr (BklExplanation) for_cards =
+      question != NULL ? bkl_explainer_ask (cli->explainer, question, NULL, error) : NULL;
+
+  return (question == NULL || for_cards != NULL)
+         && bkl_export_drawing (explanation, for_cards, options, bkl_export_find_format (cli->options.png),
+                                cli->options.png, error);
 }
 
-static gboolean
-explain (BklCli *cli, GError **error)
+gboolean
+bkl_cli_explain (BklCli *cli, GError **error)
 {
-  gboolean is_mean = bkl_method_get_info (cli->options.method)->n_parameters > 0;
+  gboolean is_mean = bkl_method_get_info (cli->question->method)->n_parameters > 0;
   g_autoptr (BklExplanation) explanation = NULL;
 
-  if (!bkl_cli_open (cli, is_mean ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
+  if (!bkl_model_check (cli->model, error) || !bkl_cli_open_device (cli, is_mean ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
     return FALSE;
   explanation = bkl_explainer_ask (cli->explainer, cli->question, NULL, error);
   if (explanation == NULL)
     return FALSE;
+
   bkl_cli_report_prediction (cli, explanation);
   bkl_cli_question_report (cli, cli->report->json, explanation);
   if (cli->question->method == BKL_METHOD_LRP)
     report_account (cli, explanation);
   return bkl_cli_write_files (cli, explanation->values, draw, explanation, error);
+}
+
+static gboolean
+explain (BklCli *cli, GError **error)
+{
+  return bkl_cli_open_model (cli, error) && bkl_cli_explain (cli, error);
 }
 
 const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT", N_ ("Explain a prediction, and draw its heatmap"),

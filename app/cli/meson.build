@@ -14,6 +14,7 @@ cli_sources = files(
   'bkl-verb-info.c',
   'bkl-verb-predict.c',
   'bkl-verb-preprocess.c',
+  'bkl-verb-render.c',
   'bkl-verb-score.c',
   'bkl-verb-tune.c',
   'main.c',

@@ -5,6 +5,7 @@
 #include "engine/ops/bkl-op.h"
 
 #define NAME_PREFIX "name:"
+#define BLOCK_PREFIX "block:"
 
 static gboolean
 is_conv (const BklNode *node)
@@ -58,7 +59,32 @@ bkl_choice_get_narrowness (const char *selector)
 {
   const Keyword *keyword = find_keyword (selector);
 
-  return keyword != NULL ? keyword->narrowness : 2;
+  if (g_str_has_prefix (selector, BLOCK_PREFIX))
+    return strlen (selector);
+  return keyword != NULL ? keyword->narrowness : G_MAXUINT;
+}
+
+char *
+bkl_choice_dup_module (const BklNode *node)
+{
+  if (node->path != NULL || node->name[0] == '/' || strchr (node->name, '/') == NULL)
+    return g_strdup (node->path);
+  return g_strdelimit (g_strdup (node->name), "/", '.');
+}
+
+char *
+bkl_choice_select_block (const char *module)
+{
+  return g_strconcat (BLOCK_PREFIX, module, NULL);
+}
+
+gboolean
+bkl_choice_block_holds (const char *selector, const char *module)
+{
+  const char *block = g_str_has_prefix (selector, BLOCK_PREFIX) ? selector + strlen (BLOCK_PREFIX) : NULL;
+
+  return block != NULL && module != NULL && g_str_has_prefix (module, block)
+         && strchr (".", module[strlen (block)]) != NULL;
 }
 
 char *
@@ -92,9 +118,10 @@ static gboolean
 names (const char *selector, const BklNode *node)
 {
   const char *glob = g_str_has_prefix (selector, NAME_PREFIX) ? selector + strlen (NAME_PREFIX) : selector;
+  g_autofree char *module = g_str_has_prefix (selector, BLOCK_PREFIX) ? bkl_choice_dup_module (node) : NULL;
 
-  return g_str_equal (glob, node->name) || fnmatch (glob, node->name, 0) == 0
-         || (node->path != NULL && fnmatch (glob, node->path, 0) == 0);
+  return bkl_choice_block_holds (selector, module) || g_str_equal (glob, node->name)
+         || fnmatch (glob, node->name, 0) == 0 || (node->path != NULL && fnmatch (glob, node->path, 0) == 0);
 }
 
 /* A node that the selector matches, if any does. Names are also looked for among the nodes that folding took out. */

@@ -109,3 +109,13 @@ bkl_rule_to_string (const BklRule *rule)
 
   return g_strconcat (rules[rule->kind].name, rule->n_parameters > 0 ? ":" : "", parameters, NULL);
 }
+
+gboolean
+bkl_rule_equal (const BklRule *a, const BklRule *b)
+{
+  gboolean equal = a->kind == b->kind && a->n_parameters == b->n_parameters;
+
+  for (guint i = 0; equal && i < a->n_parameters; i++)
+    equal = a->parameters[i] == b->parameters[i];
+  return equal;
+}

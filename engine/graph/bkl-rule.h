@@ -42,6 +42,8 @@ typedef struct
 
 const BklRuleInfo *bkl_rule_get_info (BklRuleKind kind);
 
+gboolean bkl_rule_equal (const BklRule *a, const BklRule *b);
+
 /* Reads "gamma" or "gamma:0.5". Fails with BKL_ERROR_USAGE. */
 gboolean bkl_rule_parse (const char *text, BklRule *rule, GError **error);
 

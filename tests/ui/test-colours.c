@@ -47,13 +47,13 @@ test_clipping (void)
   /* The magnitudes 1 to 1,000, shuffled among zeros. Half a percent of them is five. */
   for (int i = 0; i < 1000; i++)
     values[4 * i] = (float) ((i * 377 % 1000 + 1) * (i % 2 == 0 ? 1 : -1));
-  range = bkl_range_measure (&map);
+  range = bkl_range_measure (&map, 0.5);
   g_assert_cmpint (range.state, ==, BKL_RANGE_DRAWABLE);
   g_assert_cmpfloat (range.peak, ==, 1000);
   g_assert_cmpfloat (range.limit, ==, 995);
 
   map = (BklMap){ .is_vector = TRUE, .width = 4000, .height = 1, .values = values };
-  g_assert_cmpfloat (bkl_range_measure (&map).limit, ==, 1000);
+  g_assert_cmpfloat (bkl_range_measure (&map, 0.5).limit, ==, 1000);
 }
 
 static void
@@ -62,13 +62,13 @@ test_nothing_to_scale (void)
   float values[900] = { 0 };
   BklMap map = { .width = 30, .height = 30, .values = values };
 
-  g_assert_cmpint (bkl_range_measure (&map).state, ==, BKL_RANGE_ALL_ZERO);
+  g_assert_cmpint (bkl_range_measure (&map, 0.5).state, ==, BKL_RANGE_ALL_ZERO);
   values[5] = -3;
-  g_assert_cmpfloat (bkl_range_measure (&map).limit, ==, 3);
+  g_assert_cmpfloat (bkl_range_measure (&map, 0.5).limit, ==, 3);
   values[899] = NAN;
-  g_assert_cmpint (bkl_range_measure (&map).state, ==, BKL_RANGE_NOT_FINITE);
+  g_assert_cmpint (bkl_range_measure (&map, 0.5).state, ==, BKL_RANGE_NOT_FINITE);
   values[899] = -INFINITY;
-  g_assert_cmpint (bkl_range_measure (&map).state, ==, BKL_RANGE_NOT_FINITE);
+  g_assert_cmpint (bkl_range_measure (&map, 0.5).state, ==, BKL_RANGE_NOT_FINITE);
 }
 
 static void
@@ -87,9 +87,9 @@ test_wording (void)
   assert_words (bkl_word_number (2.5e-7), "2.5e−7");
   assert_words (bkl_word_number (3e12), "3e12");
   assert_words (bkl_word_signed (INFINITY), "not finite");
-  assert_words (bkl_word_range (&(BklRange){ .limit = 2, .peak = 9 }, BKL_METHOD_LRP),
+  assert_words (bkl_word_range (&(BklRange){ .limit = 2, .peak = 9 }, &bkl_look_default, BKL_METHOD_LRP),
                 "Relevance; top 0.5% clipped, peak 9");
-  assert_words (bkl_word_range (&(BklRange){ .limit = 2, .peak = 2 }, BKL_METHOD_GRADIENT),
+  assert_words (bkl_word_range (&(BklRange){ .limit = 2, .peak = 2 }, &bkl_look_default, BKL_METHOD_GRADIENT),
                 "Gradient; nothing is clipped");
 }
 

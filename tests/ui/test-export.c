@@ -23,6 +23,7 @@ typedef struct
   BklInput input;
   BklQuestion question;
   BklExplanation explanation;
+  BklLook look;
   BklTestFolder *folder;
   char *path;
 } Fixture;
@@ -32,7 +33,8 @@ set_up (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
   BklMap map = { .width = 2, .height = 2, .values = f->values };
 
-  *f = (Fixture){ .values = { 5, 0, 1, -5 } };
+  *f = (Fixture){ .values = { 5, 0, 1, -5 }, .look = bkl_look_default };
+  f->look.colours = bkl_colour_maps_find ("pure", NULL);
   for (guint i = 0; i < N_LAYERS; i++)
     {
       f->inputs[i] = i - 1;
@@ -41,11 +43,13 @@ set_up (Fixture *f, gconstpointer data G_GNUC_UNUSED)
       f->entries[i].map = map;
       f->rules[i] = bkl_rule_get_info (BKL_RULE_GAMMA)->defaults;
     }
-  f->model = (BklModel){ .title = "chain", .n_classes = 2, .n_layers = N_LAYERS, .layers = f->layers };
+  f->model =
+      (BklModel){ .name = "chain.onnx", .title = "chain", .n_classes = 2, .n_layers = N_LAYERS, .layers = f->layers };
   f->input = (BklInput){ .width = 4, .height = 4, .pixels = f->pixels };
   f->question = (BklQuestion){ .model = &f->model,
                                .input = "black.png",
                                .method = BKL_METHOD_LRP,
+                               .target = BKL_NO_CLASS,
                                .against = BKL_NO_CLASS,
                                .preset = "epsilon",
                                .rules = g_ptr_array_new () };
@@ -67,9 +71,10 @@ tear_down (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 static BklTestImage *
 export_view (Fixture *f, BklExportView view, double scale, gboolean legend)
 {
+  BklExportOptions options = { .view = view, .look = f->look, .scale = scale, .legend = legend };
   g_autoptr (GError) error = NULL;
 
-  bkl_export_png (&f->explanation, &(BklExportOptions){ view, "pure", scale, legend }, f->path, &error);
+  bkl_export_drawing (&f->explanation, NULL, &options, BKL_FORMAT_PNG, f->path, &error);
   g_assert_no_error (error);
   return bkl_test_image_read (f->path);
 }
@@ -77,7 +82,7 @@ export_view (Fixture *f, BklExportView view, double scale, gboolean legend)
 static void
 test_heatmap (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
-  g_autoptr (BklTestImage) image = export_view (f, BKL_EXPORT_HEATMAP, 0, FALSE);
+  g_autoptr (BklTestImage) image = export_view (f, BKL_EXPORT_HEATMAP, 1, FALSE);
   g_autoptr (BklTestImage) halved = export_view (f, BKL_EXPORT_HEATMAP, 0.5, FALSE);
 
   g_assert_cmpuint (image->width, ==, 640);
@@ -95,7 +100,7 @@ test_overlay (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_autoptr (BklTestImage) image = NULL;
 
   f->pixels[3 * 3 + 1] = 255; /* the top right pixel is green */
-  image = export_view (f, BKL_EXPORT_OVERLAY, 0, FALSE);
+  image = export_view (f, BKL_EXPORT_OVERLAY, 1, FALSE);
 
   /* Without relevance, grey: 155 + 0.62 × (luma − 127.5), where black's luma is 0 and green's 149.7. */
   g_assert_cmphex (bkl_test_image_get (image, 400, 10), ==, 0x4c4c4c);
@@ -114,7 +119,7 @@ test_vector (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   values[1] = 4;
   values[49998] = -2;
   f->explanation.map = (BklMap){ .is_vector = TRUE, .width = 50000, .height = 1, .values = values };
-  image = export_view (f, BKL_EXPORT_OVERLAY, 0, FALSE);
+  image = export_view (f, BKL_EXPORT_OVERLAY, 1, FALSE);
   g_assert_cmphex (bkl_test_image_get (image, 0, image->height / 10), ==, 0xff3333);
   g_assert_cmphex (bkl_test_image_get (image, image->width - 1, image->height * 7 / 10), ==, 0x3333ff);
   g_assert_cmphex (bkl_test_image_get (image, image->width - 1, image->height * 8 / 10), ==, WHITE);
@@ -127,25 +132,25 @@ test_words (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_autoptr (BklTestImage) empty = NULL;
 
   f->values[1] = NAN;
-  broken = export_view (f, BKL_EXPORT_HEATMAP, 0, FALSE);
+  broken = export_view (f, BKL_EXPORT_HEATMAP, 1, FALSE);
   g_assert_cmpuint (bkl_test_image_count (broken, RED), ==, 0);
   g_assert_cmpuint (bkl_test_image_count (broken, bkl_palette_get (FALSE)->error), >, 0);
 
   memset (f->values, 0, sizeof f->values);
-  empty = export_view (f, BKL_EXPORT_HEATMAP, 0, FALSE);
+  empty = export_view (f, BKL_EXPORT_HEATMAP, 1, FALSE);
   g_assert_cmpuint (bkl_test_image_count (empty, bkl_palette_get (FALSE)->dim_text), >, 0);
 }
 
 static void
 test_legend (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
-  g_autoptr (BklTestImage) before = export_view (f, BKL_EXPORT_HEATMAP, 0, TRUE);
+  g_autoptr (BklTestImage) before = export_view (f, BKL_EXPORT_HEATMAP, 1, TRUE);
   g_autoptr (BklTestImage) after = NULL;
 
   /* The colours stay as they are, so only the legend's numbers can tell the two apart. */
   for (guint i = 0; i < G_N_ELEMENTS (f->values); i++)
     f->values[i] *= 2;
-  after = export_view (f, BKL_EXPORT_HEATMAP, 0, TRUE);
+  after = export_view (f, BKL_EXPORT_HEATMAP, 1, TRUE);
   g_assert_cmpuint (bkl_test_image_count (before, 0xffcccc), ==, bkl_test_image_count (after, 0xffcccc));
   g_assert_false (bkl_test_image_equal (before, after));
 }
@@ -154,7 +159,7 @@ test_legend (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 static void
 test_every_card (Fixture *f, gconstpointer view)
 {
-  g_autoptr (BklTestImage) image = export_view (f, GPOINTER_TO_UINT (view), 0, FALSE);
+  g_autoptr (BklTestImage) image = export_view (f, GPOINTER_TO_UINT (view), 1, FALSE);
 
   g_assert_cmpuint (bkl_test_image_count (image, RED), ==, N_LAYERS * 56 * 56);
   g_assert_cmpuint (image->width, <, 3 * image->height);
@@ -164,10 +169,12 @@ test_every_card (Fixture *f, gconstpointer view)
 static void
 paint_without_explanation (cairo_t *cr, const BklModel *model, gboolean dark)
 {
-  g_autoptr (BklGraphLayout) layout = bkl_graph_layout_new_for_model (model);
-  g_autoptr (BklCards) cards = bkl_cards_new (model, NULL, bkl_palette_get (dark));
+  g_autoptr (BklOutline) outline = bkl_outline_new (model);
+  g_autoptr (GBytes) folding = bkl_folding_new_first (outline);
+  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding);
+  g_autoptr (BklCards) cards = bkl_cards_new (outline, NULL, NULL, NULL, bkl_palette_get (dark));
 
-  bkl_graph_paint (cr, layout, cards, BKL_NO_CARD);
+  bkl_graph_paint (cr, scene, cards, NULL, BKL_NO_PART);
 }
 
 static void
@@ -194,7 +201,7 @@ assert_usage_error (Fixture *f, const BklExportOptions *options, const char *wor
 {
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (bkl_export_png (&f->explanation, options, f->path, &error));
+  g_assert_false (bkl_export_drawing (&f->explanation, NULL, options, BKL_FORMAT_PNG, f->path, &error));
   g_assert_error (error, BKL_ERROR, BKL_ERROR_USAGE);
   g_assert_nonnull (strstr (error->message, words));
   g_assert_cmpuint (bkl_test_folder_count (f->folder), ==, 0);
@@ -203,12 +210,12 @@ assert_usage_error (Fixture *f, const BklExportOptions *options, const char *wor
 static void
 test_refusals (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
-  assert_usage_error (f, &(BklExportOptions){ .colours = "mauve" }, "light, dark, pure");
+  assert_usage_error (f, &(BklExportOptions){ .scale = 1, .look.clip = 11 }, "clip");
   assert_usage_error (f, &(BklExportOptions){ .scale = -1 }, "scale");
   assert_usage_error (f, &(BklExportOptions){ .scale = 1000 }, "scale");
   assert_usage_error (f, &(BklExportOptions){ .scale = NAN }, "scale");
   f->explanation.entries = NULL;
-  assert_usage_error (f, &(BklExportOptions){ .view = BKL_EXPORT_GRAPH }, "every layer");
+  assert_usage_error (f, &(BklExportOptions){ .view = BKL_EXPORT_GRAPH, .scale = 1 }, "every layer");
 }
 
 int

@@ -136,7 +136,7 @@ test_residual (void)
     g_assert_cmpuint (layout->cards[i].row, ==, i == shortcut ? 1 : 0);
   for (guint i = 0; i < layout->n_edges; i++)
     if (layout->edges[i].from >= sum && layout->edges[i].to > layout->edges[i].from + 1)
-      g_assert_cmpfloat (layout->edges[i].lane_y, ==, 0);
+      g_assert_cmpfloat (layout->edges[i].lane_y, ==, BKL_CARD_HEIGHT + 18); /* the first lane */
 
   g_assert_cmpuint (bkl_graph_layout_step (layout, input, BKL_TOWARDS_INPUT), ==, input);
   g_assert_cmpuint (bkl_graph_layout_step (layout, input, BKL_TOWARDS_OUTPUT), ==, shortcut + 1);

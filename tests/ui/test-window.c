@@ -263,6 +263,7 @@ test_export (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   static const char *const views[] = { "heatmap", "overlay", "layers", "graph" };
   g_autofree char *expected_path = g_build_filename (f->folder, "expected.png", NULL);
   g_autofree char *nowhere = g_build_filename (f->folder, "missing", "out.png", NULL);
+  BklExportOptions options = bkl_export_options_default ();
 
   /* The chosen layer has exports of its own, and leaves these alone. */
   bkl_workbench_choose_layer (f->workbench, 2);
@@ -273,10 +274,10 @@ test_export (Fixture *f, gconstpointer data G_GNUC_UNUSED)
       g_autoptr (BklTestImage) image = NULL;
       g_autoptr (BklTestImage) expected = NULL;
 
+      options.view = view;
       bkl_window_export (BKL_WINDOW (f->window), views[view], path);
       wait_for_text (f, name);
-      g_assert_true (
-          bkl_export_png (settle (f), &(BklExportOptions){ .view = view, .legend = TRUE }, expected_path, NULL));
+      g_assert_true (bkl_export_drawing (settle (f), NULL, &options, BKL_FORMAT_PNG, expected_path, NULL));
       image = bkl_test_image_read (path);
       expected = bkl_test_image_read (expected_path);
       g_assert_true (bkl_test_image_equal (image, expected));

@@ -8,38 +8,51 @@
 #define PADDING 8.0
 #define MAP_SIZE (BKL_CARD_WIDTH - 2 * PADDING)
 #define LINE_HEIGHT 15.5
-#define LEAST_ZOOM_WITH_TEXT 0.4
+#define LEAST_ZOOM_WITH_TITLE 0.3
+#define STACK_OFFSET 5.0
+
+/* What a card shows. It is made when the card is first painted. */
+typedef struct
+{
+  gboolean is_made, is_unsupported, takes_rule;
+  BklHeatmap *heatmap;
+  char *type, *last_line;
+} Face;
 
 struct BklCards
 {
-  const BklModel *model;
+  const BklOutline *outline;
   const BklEntry *entries;
   const BklRule *rules;
+  BklLook look;
   BklPalette palette;
-  BklHeatmap **heatmaps;
+  Face *faces;
 };
 
 BklCards *
-bkl_cards_new (const BklModel *model, const BklExplanation *explanation, const BklPalette *palette)
+bkl_cards_new (const BklOutline *outline, const BklRule *rules, const BklEntry *entries, const BklLook *look,
+               const BklPalette *palette)
 {
   BklCards *cards = g_new (BklCards, 1);
 
-  *cards = (BklCards){
-    .model = model,
-    .entries = explanation != NULL ? explanation->entries : NULL,
-    .rules = explanation != NULL ? explanation->rules : NULL,
-    .palette = *palette,
-    .heatmaps = g_new0 (BklHeatmap *, model->n_layers),
-  };
+  *cards = (BklCards){ outline,  entries,
+                       rules,    bkl_look_complete (look, palette),
+                       *palette, g_new0 (Face, outline->n_parts) };
+  cards->look.smoothing = 0;
+  cards->palette.colours = cards->look.colours;
   return cards;
 }
 
 void
 bkl_cards_free (BklCards *cards)
 {
-  for (guint i = 0; i < cards->model->n_layers; i++)
-    g_clear_pointer (&cards->heatmaps[i], bkl_heatmap_free);
-  g_free (cards->heatmaps);
+  for (Face *face = cards->faces; face < cards->faces + cards->outline->n_parts; face++)
+    {
+      g_clear_pointer (&face->heatmap, bkl_heatmap_free);
+      g_free (face->type);
+      g_free (face->last_line);
+    }
+  g_free (cards->faces);
   g_free (cards);
 }
 
@@ -49,89 +62,141 @@ bkl_cards_get_palette (const BklCards *cards)
   return &cards->palette;
 }
 
-static const BklHeatmap *
-get_heatmap (BklCards *cards, guint layer)
+/* The one rule that is chosen within a part, or NULL if its layers offer no choice. */
+static char *
+word_rules (const BklCards *cards, guint part)
 {
-  if (cards->entries != NULL && cards->heatmaps[layer] == NULL)
-    cards->heatmaps[layer] = bkl_heatmap_new (&cards->entries[layer].map, cards->palette.colours, NULL);
-  return cards->heatmaps[layer];
+  const BklRule *found = NULL;
+
+  for (guint i = part; cards->rules != NULL && i < cards->outline->parts[part].end; i++)
+    {
+      const BklRule *rule = &cards->rules[cards->outline->parts[i].layer];
+
+      if (rule->kind == BKL_RULE_FIXED)
+        continue;
+      if (found != NULL && !bkl_rule_equal (found, rule))
+        return g_strdup (_ ("several rules"));
+      found = rule;
+    }
+  return found != NULL ? bkl_word_rule (found) : NULL;
+}
+
+static const Face *
+get_face (BklCards *cards, guint index)
+{
+  const BklPart *part = &cards->outline->parts[index];
+  const BklLayer *layers = cards->outline->model->layers;
+  Face *face = &cards->faces[index];
+
+  if (face->is_made)
+    return face;
+  face->is_made = TRUE;
+  for (guint i = index; i < part->end; i++)
+    face->is_unsupported |= layers[cards->outline->parts[i].layer].problem != NULL;
+  if (cards->entries != NULL)
+    face->heatmap = bkl_heatmap_new (&cards->entries[part->output].map, &cards->look, NULL);
+  face->type = bkl_word_part (cards->outline, index, TRUE);
+  face->last_line = word_rules (cards, index);
+  face->takes_rule = face->last_line != NULL;
+
+  /* With no rules to name, as under the gradient, the line is free for the shape. */
+  if (face->last_line == NULL && cards->rules != NULL && !part->is_block)
+    face->last_line = g_strdup (layers[part->layer].fixed_rule);
+  if (face->last_line == NULL)
+    face->last_line = cards->entries != NULL ? bkl_word_shape (&layers[part->output]) : g_strdup ("");
+  return face;
 }
 
 static void
-paint_placeholder (const BklCards *cards, cairo_t *cr, const BklLayer *layer, const BklRect *area)
+paint_placeholder (const BklCards *cards, cairo_t *cr, const BklPart *part, const Face *face, const BklRect *area)
 {
-  gboolean unsupported = layer->problem != NULL;
-  g_autofree char *shape = bkl_word_shape (layer);
+  g_autofree char *shape = bkl_word_shape (&cards->outline->model->layers[part->output]);
   BklTextStyle style = { .size = 12,
-                         .colour = unsupported ? cards->palette.error : cards->palette.dim_text,
-                         .bold = unsupported,
+                         .colour = face->is_unsupported ? cards->palette.error : cards->palette.dim_text,
+                         .bold = face->is_unsupported,
                          .align = BKL_TEXT_CENTRE,
                          .wrap = TRUE };
 
-  bkl_paint_text (cr, unsupported ? _ ("Unsupported") : shape, area, &style);
-}
-
-/* With no rules to name, as under the gradient, the line is free for the shape. */
-static char *
-word_last_line (const BklCards *cards, guint index)
-{
-  const BklLayer *layer = &cards->model->layers[index];
-
-  if (cards->rules != NULL && cards->rules[index].kind != BKL_RULE_FIXED)
-    return bkl_word_rule (&cards->rules[index]);
-  if (cards->rules != NULL && layer->fixed_rule != NULL)
-    return g_strdup (layer->fixed_rule);
-  return cards->entries != NULL ? bkl_word_shape (layer) : g_strdup ("");
+  bkl_paint_text (cr, face->is_unsupported ? _ ("Unsupported") : shape, area, &style);
 }
 
 static void
-paint_captions (const BklCards *cards, cairo_t *cr, guint index, const BklHeatmap *heatmap, BklRect line)
+paint_details (const BklCards *cards, cairo_t *cr, const Face *face, BklRect line)
 {
-  const BklLayer *layer = &cards->model->layers[index];
-  g_autofree char *last_line = word_last_line (cards, index);
   BklTextStyle style = { .size = 11, .colour = cards->palette.dim_text };
-  BklRect type_line = { line.x, line.y + LINE_HEIGHT, line.width, line.height };
 
-  bkl_paint_text (cr, layer->title, &line, &(BklTextStyle){ .size = 12, .colour = cards->palette.text, .bold = TRUE });
-  if (heatmap != NULL && heatmap->range.state == BKL_RANGE_DRAWABLE)
-    {
-      g_autofree char *number = bkl_word_number (heatmap->range.limit);
-      g_autofree char *limit = g_strconcat ("±", number, NULL);
-      BklTextStyle limit_style = { .size = 10, .colour = style.colour, .align = BKL_TEXT_END };
-
-      type_line.width -= bkl_paint_text (cr, limit, &type_line, &limit_style) + 4;
-    }
-  bkl_paint_text (cr, layer->type, &type_line, &style);
-
-  line.y += 2 * LINE_HEIGHT;
-  if (layer->rules != 0)
+  bkl_paint_text (cr, face->type, &line, &style);
+  line.y += LINE_HEIGHT;
+  if (face->takes_rule)
     style.colour = cards->palette.text;
-  bkl_paint_text (cr, last_line, &line, &style);
+  bkl_paint_text (cr, face->last_line, &line, &style);
+}
+
+/* In the map's corner, where the ends of its scale cost no line of their own. */
+static void
+paint_limit (const BklCards *cards, cairo_t *cr, const BklHeatmap *heatmap, const BklRect *map)
+{
+  g_autofree char *number = bkl_word_number (heatmap->range.limit);
+  g_autofree char *limit = g_strconcat ("±", number, NULL);
+  double width = 5.6 * (double) g_utf8_strlen (limit, -1) + 6;
+  BklRect label = { map->x + map->width - width + 2, map->y + map->height - 8, width, 11 };
+
+  bkl_paint_trace_rounded (cr, &label, 3);
+  bkl_paint_set_colour (cr, cards->palette.card);
+  cairo_fill (cr);
+  bkl_paint_text (cr, limit, &label,
+                  &(BklTextStyle){ .size = 9.5, .colour = cards->palette.dim_text, .align = BKL_TEXT_CENTRE });
+}
+
+static void
+paint_sheet (const BklCards *cards, cairo_t *cr, double x, double y, BklColour outline, double line_width)
+{
+  bkl_paint_trace_rounded (cr, &(BklRect){ x + 0.5, y + 0.5, BKL_CARD_WIDTH - 1, BKL_CARD_HEIGHT - 1 }, PADDING);
+  bkl_paint_set_colour (cr, cards->palette.card);
+  cairo_fill_preserve (cr);
+  bkl_paint_set_colour (cr, outline);
+  cairo_set_line_width (cr, line_width);
+  cairo_stroke (cr);
 }
 
 void
-bkl_cards_paint (BklCards *cards, cairo_t *cr, guint layer, double x, double y, gboolean chosen)
+bkl_cards_paint (BklCards *cards, cairo_t *cr, guint index, double x, double y, BklCardFlags flags)
 {
   const BklPalette *palette = &cards->palette;
-  const BklHeatmap *heatmap = get_heatmap (cards, layer);
-  gboolean unsupported = cards->model->layers[layer].problem != NULL;
-  BklColour outline = unsupported ? palette->error : palette->border;
+  const BklPart *part = &cards->outline->parts[index];
+  const Face *face = get_face (cards, index);
+  const char *title = flags & BKL_CARD_ALONE ? part->title : part->label;
+  double zoom = bkl_paint_get_zoom (cr), thin = MAX (1, 0.7 / zoom), indent = part->is_block ? 12 : 0;
   BklRect map = { x + PADDING, y + PADDING, MAP_SIZE, MAP_SIZE };
-  double zoom = 1, unused = 0;
+  BklRect line = { map.x, map.y + MAP_SIZE + 4, MAP_SIZE, LINE_HEIGHT };
+  BklTextStyle style = { .size = 12, .colour = palette->text, .bold = TRUE };
 
-  cairo_user_to_device_distance (cr, &zoom, &unused);
-  bkl_paint_trace_rounded (cr, &(BklRect){ x + 0.5, y + 0.5, BKL_CARD_WIDTH - 1, BKL_CARD_HEIGHT - 1 }, PADDING);
-  bkl_paint_set_colour (cr, palette->card);
-  cairo_fill_preserve (cr);
-  bkl_paint_set_colour (cr, chosen ? palette->accent : outline);
-  cairo_set_line_width (cr, chosen || unsupported ? MAX (2.5, 2 / zoom) : MAX (1, 0.7 / zoom));
-  cairo_stroke (cr);
+  if (part->is_block)
+    paint_sheet (cards, cr, x + STACK_OFFSET, y - STACK_OFFSET, palette->border, thin);
+  if (flags & BKL_CARD_CHOSEN || face->is_unsupported)
+    paint_sheet (cards, cr, x, y, flags & BKL_CARD_CHOSEN ? palette->accent : palette->error, 2.5 * thin);
+  else
+    paint_sheet (cards, cr, x, y, palette->border, thin);
 
-  if (heatmap != NULL)
-    bkl_heatmap_paint (heatmap, cr, &map, palette);
-  if (zoom < LEAST_ZOOM_WITH_TEXT)
+  if (face->heatmap != NULL)
+    bkl_heatmap_paint (face->heatmap, cr, &map, palette);
+  if (zoom < LEAST_ZOOM_WITH_TITLE)
     return;
-  if (heatmap == NULL)
-    paint_placeholder (cards, cr, &cards->model->layers[layer], &map);
-  paint_captions (cards, cr, layer, heatmap, (BklRect){ map.x, map.y + MAP_SIZE + 4, MAP_SIZE, LINE_HEIGHT });
+  if (face->heatmap == NULL)
+    paint_placeholder (cards, cr, part, face, &map);
+  if (zoom < BKL_LEAST_ZOOM_WITH_DETAIL)
+    {
+      style.size = MIN (10 / zoom, 26);
+      style.align = BKL_TEXT_CENTRE;
+      bkl_paint_text (cr, title, &(BklRect){ x + 2, line.y, BKL_CARD_WIDTH - 4, 3 * LINE_HEIGHT }, &style);
+      return;
+    }
+
+  if (face->heatmap != NULL && face->heatmap->range.state == BKL_RANGE_DRAWABLE)
+    paint_limit (cards, cr, face->heatmap, &map);
+  if (part->is_block)
+    bkl_paint_arrow (cr, line.x + 4, line.y + LINE_HEIGHT / 2, FALSE, palette->text);
+  bkl_paint_text (cr, title, &(BklRect){ line.x + indent, line.y, line.width - indent, line.height }, &style);
+  line.y += LINE_HEIGHT;
+  paint_details (cards, cr, face, line);
 }

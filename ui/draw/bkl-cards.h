@@ -1,23 +1,34 @@
-/* A card for each layer of a model: its heatmap, title, type and rule. */
+/* A card for each part of an outline: its heatmap, title, type and rule. */
 
 #pragma once
 
 #include "engine/bkl-explanation.h"
-#include "ui/draw/bkl-paint.h"
+#include "ui/draw/bkl-graph-layout.h"
+#include "ui/draw/bkl-look.h"
+#include "ui/draw/bkl-outline.h"
 
-#define BKL_CARD_WIDTH 128.0
-#define BKL_CARD_HEIGHT 176.0
+/* Below this, a card has only its title. */
+#define BKL_LEAST_ZOOM_WITH_DETAIL 0.6
 
 typedef struct BklCards BklCards;
 
-/* Without an explanation, or one without entries, cards show shapes in the place of heatmaps. Both it and the model
- * must outlive the result. A heatmap is prepared when it is first painted, so one thread at a time may paint. */
-BklCards *bkl_cards_new (const BklModel *model, const BklExplanation *explanation, const BklPalette *palette);
+typedef enum
+{
+  BKL_CARD_CHOSEN = 1 << 0,
+  BKL_CARD_ALONE = 1 << 1, /* no frame tells its block, so it bears its whole title */
+} BklCardFlags;
+
+/* `rules` and `entries` have one for each layer, or are NULL. Without entries, cards show shapes in the place of maps.
+ * They and the outline must outlive the result. A map is prepared when it is first painted, so one thread at a time may
+ * paint. Cards are never smoothed. */
+BklCards *bkl_cards_new (const BklOutline *outline, const BklRule *rules, const BklEntry *entries, const BklLook *look,
+                         const BklPalette *palette);
 void bkl_cards_free (BklCards *cards);
 
+/* With the look's colours. */
 const BklPalette *bkl_cards_get_palette (const BklCards *cards);
 
-/* (x, y) is the card's top left corner. Text that would be too small to read is left out. */
-void bkl_cards_paint (BklCards *cards, cairo_t *cr, guint layer, double x, double y, gboolean chosen);
+/* (x, y) is the card's top left corner. */
+void bkl_cards_paint (BklCards *cards, cairo_t *cr, guint part, double x, double y, BklCardFlags flags);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklCards, bkl_cards_free)

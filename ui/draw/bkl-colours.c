@@ -5,9 +5,26 @@
 #include "engine/base/bkl-error.h"
 
 static const BklColourMap colour_maps[] = {
-  { "light", { 0x1250b4, 0x4a90e2, 0xa8cbf4, 0xffffff, 0xffb999, 0xf0603c, 0xb8101e } },
-  { "dark", { 0x6cc4ff, 0x2f84ec, 0x234c8c, 0x1c1c20, 0x842426, 0xe43c2c, 0xff9460 } },
-  { "pure", { 0x0000ff, 0x5555ff, 0xaaaaff, 0xffffff, 0xffaaaa, 0xff5555, 0xff0000 } },
+  { "light",
+    N_ ("Blue and red"),
+    N_ ("White at zero. For light backgrounds and print."),
+    { 0x1250b4, 0x4a90e2, 0xa8cbf4, 0xffffff, 0xffb999, 0xf0603c, 0xb8101e } },
+  { "dark",
+    N_ ("Blue and red on black"),
+    N_ ("Black at zero. For dark backgrounds."),
+    { 0x6cc4ff, 0x2f84ec, 0x234c8c, 0x1c1c20, 0x842426, 0xe43c2c, 0xff9460 } },
+  { "amber",
+    N_ ("Blue and amber"),
+    N_ ("Furthest apart for red–green colour blindness."),
+    { 0x08408c, 0x2f7fc8, 0x9cc8ea, 0xffffff, 0xffdc8a, 0xe89c14, 0x8f4e00 } },
+  { "teal",
+    N_ ("Teal and red"),
+    N_ ("For blue–yellow colour blindness."),
+    { 0x005a78, 0x1ea0c0, 0x96dcec, 0xffffff, 0xffb4a8, 0xe8503c, 0x9c0c10 } },
+  { "pure",
+    N_ ("Pure blue and red"),
+    N_ ("As in most papers on LRP."),
+    { 0x0000ff, 0x5555ff, 0xaaaaff, 0xffffff, 0xffaaaa, 0xff5555, 0xff0000 } },
 };
 
 const BklColourMap *
@@ -75,6 +92,7 @@ bkl_palette_get (gboolean dark)
     .dim_text = 0x68686e,
     .accent = 0x3584e4,
     .error = 0xc01c28,
+    .frames = { 0xf6f6f7, 0xebebee },
     .colours = &colour_maps[0],
   };
   static const BklPalette dark_palette = {
@@ -86,6 +104,7 @@ bkl_palette_get (gboolean dark)
     .dim_text = 0xaaaab0,
     .accent = 0x78aeed,
     .error = 0xff7b63,
+    .frames = { 0x262629, 0x343438 },
     .colours = &colour_maps[1],
   };
 

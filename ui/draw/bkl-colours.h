@@ -13,12 +13,14 @@ typedef guint32 BklColour;
 typedef struct
 {
   const char *name;
+  const char *title, *summary; /* marked for translation */
   BklColour stops[BKL_N_COLOUR_STOPS];
 } BklColourMap;
 
 typedef struct
 {
   BklColour background, card, border, edge, text, dim_text, accent, error;
+  BklColour frames[2];         /* of blocks, by turns with their depth */
   const BklColourMap *colours; /* one whose zero is close to `card` */
 } BklPalette;
 

@@ -1,33 +1,28 @@
-/* An explanation as a PNG file. Any thread may export. */
+/* An explanation as a file. Any thread may export. */
 
 #pragma once
 
-#include "engine/bkl-explanation.h"
+#include "engine/session/bkl-session.h"
+#include "ui/draw/bkl-export-options.h"
 
 typedef enum
 {
-  BKL_EXPORT_HEATMAP,
-  BKL_EXPORT_OVERLAY,
-  BKL_EXPORT_LAYERS, /* a sheet with every layer's card */
-  BKL_EXPORT_GRAPH,  /* a long one is broken into lines, like text */
-} BklExportView;
+  BKL_FORMAT_PNG,
+  BKL_FORMAT_SVG,
+  BKL_FORMAT_PDF,
+} BklFormat;
 
-typedef struct
-{
-  BklExportView view;
-  const char *colours; /* NULL: the default */
-  double scale;        /* multiplies a size that is good to look at; 0: the default, 1 */
-  gboolean legend;     /* also a heading; without them a heatmap fills the image */
-} BklExportOptions;
+/* By its suffix; PNG for any other. */
+BklFormat bkl_export_find_format (const char *path);
 
-/* Fails with BKL_ERROR_USAGE for unknown colours or a scale out of range. */
-gboolean bkl_export_check_options (const BklExportOptions *options, GError **error);
+/* The heatmap and the overlay show explanation->map. The other views need its entries, or those of `for_cards`, which
+ * answers bkl_card_content_new_question() and is else NULL. A PNG carries the question and the options. A failure
+ * leaves no new file, and an existing one as it was. */
+gboolean bkl_export_drawing (const BklExplanation *explanation, const BklExplanation *for_cards,
+                             const BklExportOptions *options, BklFormat format, const char *path, GError **error);
 
-/* The heatmap and the overlay show explanation->map. The other views need explanation->entries. A failure leaves no new
- * file, and an existing one as it was. */
-gboolean bkl_export_png (const BklExplanation *explanation, const BklExportOptions *options, const char *path,
-                         GError **error);
+/* Whether the file is a session by its name, or a PNG that carries one. It reads only the PNG's first chunks. */
+gboolean bkl_export_holds_session (const char *path);
 
-/* The same, but the heatmap and the overlay show the entry of `layer`. */
-gboolean bkl_export_layer_png (const BklExplanation *explanation, guint layer, const BklExportOptions *options,
-                               const char *path, GError **error);
+/* Reads either. */
+BklSession *bkl_export_read_session (const char *path, GError **error);

@@ -2,9 +2,12 @@
 
 #include <math.h>
 
-#define ROW_GAP 16.0
-#define LANE_PITCH 7.0
-#define LANE_CLEARANCE 16.0
+#define ROW_PITCH (BKL_CARD_HEIGHT + 16)
+#define LANE_PITCH (BKL_WIDEST_EDGE + 2)
+#define LEAST_LANE_PITCH 5.0
+#define BUNDLE_HEIGHT 160.0
+#define LANE_CLEARANCE 18.0
+#define FRAME_PADDING 10.0
 #define NO_LANE G_MAXUINT
 
 typedef struct
@@ -14,17 +17,23 @@ typedef struct
   guint remaining;                 /* the length of the longest path on from it */
   guint first_reader, last_reader; /* columns; both 0 if nothing reads it */
   guint lane;
+  int last_edge; /* of those along its lane so far */
 } Place;
 
-/* Each node goes one column past the last of its inputs. */
-static void
+/* Each node goes one column past the last of its inputs, and past all that lies beyond a frame's side. */
+static guint
 choose_columns (const BklGraphNode *nodes, guint n_nodes, Place *places)
 {
+  guint n_columns = 0, first_free = 0;
+
   for (guint i = 0; i < n_nodes; i++)
     {
-      places[i] = (Place){ .node = i, .lane = NO_LANE };
+      if (nodes[i].opens > 0 || (i > 0 && nodes[i - 1].closes > 0))
+        first_free = n_columns;
+      places[i] = (Place){ .node = i, .column = first_free, .lane = NO_LANE, .last_edge = -1 };
       for (guint k = 0; k < nodes[i].n_inputs; k++)
         places[i].column = MAX (places[i].column, places[nodes[i].inputs[k]].column + 1);
+      n_columns = MAX (n_columns, places[i].column + 1);
     }
   for (guint i = n_nodes; i-- > 0;)
     for (guint k = 0; k < nodes[i].n_inputs; k++)
@@ -36,6 +45,7 @@ choose_columns (const BklGraphNode *nodes, guint n_nodes, Place *places)
         if (input->first_reader == 0 || places[i].column < input->first_reader)
           input->first_reader = places[i].column;
       }
+  return n_columns;
 }
 
 /* Within a column the longest branch chooses first, so that the trunk of the network is one straight line. */
@@ -51,76 +61,208 @@ compare_turns (gconstpointer a, gconstpointer b)
   return left->node < right->node ? -1 : 1;
 }
 
-/* Rows and lanes are both tracks, and `free_from` holds the first free column of each. Takes `wanted` if it is free,
- * and else the first that is. */
-static guint
-take_track (GArray *free_from, guint wanted, guint first_column, guint end_column)
+/* Rows and lanes are both tracks, and `free_from` holds the first free column of each. */
+static gboolean
+is_free (const GArray *free_from, guint track, guint column)
 {
-  guint track = wanted;
+  return track >= free_from->len || g_array_index (free_from, guint, track) <= column;
+}
 
-  if (wanted >= free_from->len || g_array_index (free_from, guint, wanted) > first_column)
-    for (track = 0; track < free_from->len && g_array_index (free_from, guint, track) > first_column;)
-      track++;
-  if (track == free_from->len)
+/* Takes the first that is free from `track` on. */
+static guint
+take_track (GArray *free_from, guint track, guint first_column, guint end_column)
+{
+  while (!is_free (free_from, track, first_column))
+    track++;
+  if (track >= free_from->len)
     g_array_set_size (free_from, track + 1);
   g_array_index (free_from, guint, track) = end_column;
   return track;
 }
 
-/* Returns the number of lanes. */
-static guint
-choose_rows_and_lanes (const BklGraphNode *nodes, guint n_nodes, Place *places, BklGraphCard *cards)
+/* The end of a short branch has no successor to give its row to, so its edges can go straight on. */
+static gboolean
+keeps_row (const Place *place)
 {
-  g_autoptr (GPtrArray) turns = g_ptr_array_sized_new (n_nodes);
-  g_autoptr (GArray) rows = g_array_new (FALSE, TRUE, sizeof (guint));
-  g_autoptr (GArray) lanes = g_array_new (FALSE, TRUE, sizeof (guint));
-
-  for (guint i = 0; i < n_nodes; i++)
-    g_ptr_array_add (turns, &places[i]);
-  g_ptr_array_sort (turns, compare_turns);
-
-  for (guint turn = 0; turn < n_nodes; turn++)
-    {
-      Place *place = g_ptr_array_index (turns, turn);
-      const BklGraphNode *node = &nodes[place->node];
-      guint next = place->column + 1, wanted_row = G_MAXUINT;
-
-      /* The end of a short branch has no successor to give its row to, so its edges can go straight on. */
-      gboolean keeps_row = place->first_reader > next;
-
-      for (guint k = 0; k < node->n_inputs; k++)
-        wanted_row = MIN (wanted_row, cards[node->inputs[k]].row);
-      cards[place->node].column = place->column;
-      cards[place->node].row = take_track (rows, wanted_row, place->column, keeps_row ? place->last_reader : next);
-      if (!keeps_row && place->last_reader > next)
-        place->lane = take_track (lanes, 0, next, place->last_reader);
-    }
-  return lanes->len;
+  return place->first_reader > place->column + 1;
 }
 
-static double
-get_middle (const BklGraphCard *card)
+/* `lowest_rows` gets the last row that is used in each column. */
+static void
+choose_rows (const BklGraphNode *nodes, const GPtrArray *turns, BklGraphCard *cards, guint *lowest_rows)
 {
-  return card->area.y + card->area.height / 2;
+  g_autoptr (GArray) rows = g_array_new (FALSE, TRUE, sizeof (guint));
+
+  for (guint turn = 0; turn < turns->len; turn++)
+    {
+      const Place *place = turns->pdata[turn];
+      const BklGraphNode *node = &nodes[place->node];
+      guint end = keeps_row (place) ? place->last_reader : place->column + 1;
+      guint row = node->n_inputs > 0 ? G_MAXUINT : 0;
+
+      for (guint k = 0; k < node->n_inputs; k++)
+        row = MIN (row, cards[node->inputs[k]].row);
+      row = take_track (rows, is_free (rows, row, place->column) ? row : 0, place->column, end);
+      cards[place->node] = (BklGraphCard){ .column = place->column, .row = row };
+      for (guint column = place->column; column < end; column++)
+        lowest_rows[column] = MAX (lowest_rows[column], row);
+    }
+}
+
+/* Where many lanes meet in one node, each carries little, and they can lie closer. */
+static double
+choose_lane_pitch (const BklGraphNode *nodes, guint n_nodes)
+{
+  guint most = 1;
+
+  for (guint i = 0; i < n_nodes; i++)
+    most = MAX (most, nodes[i].n_inputs);
+  return CLAMP (floor (BUNDLE_HEIGHT / most), LEAST_LANE_PITCH, LANE_PITCH);
+}
+
+/* Lanes are counted from below the first row, and each runs below all rows that it passes. */
+static void
+choose_lanes (const GPtrArray *turns, const guint *lowest_rows, double pitch)
+{
+  g_autoptr (GArray) lanes = g_array_new (FALSE, TRUE, sizeof (guint));
+
+  for (guint turn = 0; turn < turns->len; turn++)
+    {
+      Place *place = turns->pdata[turn];
+      guint next = place->column + 1, lowest = 0;
+
+      if (keeps_row (place) || place->last_reader <= next)
+        continue;
+      for (guint column = next; column < place->last_reader; column++)
+        lowest = MAX (lowest, lowest_rows[column]);
+      place->lane = take_track (lanes, (guint) ceil (lowest * ROW_PITCH / pitch), next, place->last_reader);
+    }
+}
+
+/* Returns the number of frames that lie within each other at most. */
+static guint
+list_frames (BklGraphLayout *layout, const BklGraphNode *nodes)
+{
+  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (guint));
+  GArray *frames = g_array_new (FALSE, FALSE, sizeof (BklGraphFrame));
+  guint deepest = 0;
+
+  for (guint i = 0; i < layout->n_cards; i++)
+    {
+      for (guint k = 0; k < nodes[i].opens; k++)
+        {
+          g_array_append_val (open, frames->len);
+          g_array_append_vals (frames, &(BklGraphFrame){ .first_card = i, .depth = open->len - 1 }, 1);
+        }
+      deepest = MAX (deepest, open->len);
+      for (guint k = 0; k < nodes[i].closes; k++)
+        {
+          g_array_index (frames, BklGraphFrame, g_array_index (open, guint, open->len - 1)).last_card = i;
+          g_array_set_size (open, open->len - 1);
+        }
+    }
+  layout->n_frames = frames->len;
+  layout->frames = (BklGraphFrame *) g_array_free (frames, FALSE);
+  return deepest;
+}
+
+/* A gutter grows by the sides of the frames in it. */
+static void
+place_cards (BklGraphLayout *layout, const BklGraphNode *nodes, double top)
+{
+  g_autofree guint *n_sides = g_new0 (guint, layout->n_columns + 1);
+  double x = 0;
+
+  for (guint i = 0, n_columns = 0; i < layout->n_cards; i++)
+    {
+      n_columns = MAX (n_columns, layout->cards[i].column + 1);
+      n_sides[layout->cards[i].column] += nodes[i].opens;
+      n_sides[n_columns] += nodes[i].closes;
+    }
+  layout->column_x = g_new0 (double, layout->n_columns + 1);
+  for (guint column = 0; column <= layout->n_columns; column++)
+    {
+      layout->column_x[column] = x + n_sides[column] * FRAME_PADDING;
+      x = layout->column_x[column] + BKL_GRAPH_COLUMN_PITCH;
+    }
+  layout->width = layout->column_x[layout->n_columns] - BKL_GRAPH_GUTTER;
+
+  for (BklGraphCard *card = layout->cards; card < layout->cards + layout->n_cards; card++)
+    {
+      card->area =
+          (BklRect){ layout->column_x[card->column], top + card->row * ROW_PITCH, BKL_CARD_WIDTH, BKL_CARD_HEIGHT };
+      layout->height = MAX (layout->height, card->area.y + BKL_CARD_HEIGHT);
+    }
 }
 
 static void
-add_edges (BklGraphLayout *layout, const BklGraphNode *nodes, const Place *places, double top)
+add_edges (BklGraphLayout *layout, const BklGraphNode *nodes, const GPtrArray *turns, Place *places, double top)
 {
-  for (guint i = 0; i < layout->n_cards; i++)
-    layout->n_edges += nodes[i].n_inputs;
-  layout->edges = g_new (BklGraphEdge, layout->n_edges);
+  GArray *edges = g_array_new (FALSE, FALSE, sizeof (BklGraphEdge));
 
-  for (guint to = 0, n = 0; to < layout->n_cards; to++)
-    for (guint k = 0; k < nodes[to].n_inputs; k++)
-      {
-        const Place *from = &places[nodes[to].inputs[k]];
-        gboolean in_lane = from->lane != NO_LANE && places[to].column > from->column + 1;
+  for (guint turn = 0; turn < turns->len; turn++)
+    {
+      const Place *to = turns->pdata[turn];
 
-        layout->edges[n++] = (BklGraphEdge){ from->node, to,
-                                             in_lane ? top - LANE_CLEARANCE - from->lane * LANE_PITCH
-                                                     : get_middle (&layout->cards[from->node]) };
-      }
+      layout->cards[to->node].first_edge = edges->len;
+      layout->cards[to->node].n_edges = nodes[to->node].n_inputs;
+      for (guint k = 0; k < nodes[to->node].n_inputs; k++)
+        {
+          Place *from = &places[nodes[to->node].inputs[k]];
+          BklGraphEdge edge = { from->node, to->node, layout->cards[from->node].area.y + BKL_CARD_HEIGHT / 2, -1 };
+
+          if (to->column > from->column + 1)
+            {
+              if (from->lane != NO_LANE)
+                edge.lane_y = top + BKL_CARD_HEIGHT + LANE_CLEARANCE + from->lane * layout->lane_pitch;
+              edge.before = from->last_edge;
+              from->last_edge = (int) edges->len;
+            }
+          layout->height = MAX (layout->height, edge.lane_y + LANE_PITCH / 2);
+          g_array_append_val (edges, edge);
+        }
+    }
+  layout->n_edges = edges->len;
+  layout->edges = (BklGraphEdge *) g_array_free (edges, FALSE);
+}
+
+static void
+enclose (BklRect *box, const BklRect *area)
+{
+  double right = MAX (box->x + box->width, area->x + area->width);
+  double bottom = MAX (box->y + box->height, area->y + area->height);
+
+  box->x = MIN (box->x, area->x);
+  box->y = MIN (box->y, area->y);
+  box->width = right - box->x;
+  box->height = bottom - box->y;
+}
+
+/* A frame holds its cards, their lanes, and the frames in it, which come after it and so are placed first. Only the
+ * lanes of cards from far before pass by. */
+static void
+place_frames (BklGraphLayout *layout)
+{
+  for (guint f = layout->n_frames; f-- > 0;)
+    {
+      BklGraphFrame *frame = &layout->frames[f];
+      BklRect box = layout->cards[frame->first_card].area;
+
+      for (guint i = frame->first_card; i <= frame->last_card; i++)
+        {
+          const BklGraphCard *card = &layout->cards[i];
+
+          enclose (&box, &card->area);
+          for (guint e = card->first_edge; e < card->first_edge + card->n_edges; e++)
+            if (layout->edges[e].from + 1 >= frame->first_card)
+              enclose (&box, &(BklRect){ box.x, layout->edges[e].lane_y, 0, LANE_PITCH / 2 });
+        }
+      for (guint k = f + 1; k < layout->n_frames && layout->frames[k].depth > frame->depth; k++)
+        enclose (&box, &layout->frames[k].area);
+      frame->area = (BklRect){ box.x - FRAME_PADDING, box.y - BKL_FRAME_HEADER, box.width + 2 * FRAME_PADDING,
+                               box.height + BKL_FRAME_HEADER + FRAME_PADDING };
+      layout->height = MAX (layout->height, frame->area.y + frame->area.height);
+    }
 }
 
 BklGraphLayout *
@@ -128,37 +270,25 @@ bkl_graph_layout_new (const BklGraphNode *nodes, guint n_nodes)
 {
   BklGraphLayout *layout = g_new0 (BklGraphLayout, 1);
   g_autofree Place *places = g_new0 (Place, n_nodes);
-  guint n_lanes;
+  g_autofree guint *lowest_rows = g_new0 (guint, n_nodes);
+  g_autoptr (GPtrArray) turns = g_ptr_array_sized_new (n_nodes);
   double top;
 
   layout->n_cards = n_nodes;
   layout->cards = g_new0 (BklGraphCard, n_nodes);
-  choose_columns (nodes, n_nodes, places);
-  n_lanes = choose_rows_and_lanes (nodes, n_nodes, places, layout->cards);
-  top = n_lanes > 0 ? LANE_CLEARANCE + (n_lanes - 1) * LANE_PITCH : 0;
-
+  layout->n_columns = choose_columns (nodes, n_nodes, places);
   for (guint i = 0; i < n_nodes; i++)
-    {
-      BklGraphCard *card = &layout->cards[i];
+    g_ptr_array_add (turns, &places[i]);
+  g_ptr_array_sort (turns, compare_turns);
+  choose_rows (nodes, turns, layout->cards, lowest_rows);
+  layout->lane_pitch = choose_lane_pitch (nodes, n_nodes);
+  choose_lanes (turns, lowest_rows, layout->lane_pitch);
 
-      card->area = (BklRect){ card->column * BKL_GRAPH_COLUMN_PITCH, top + card->row * (BKL_CARD_HEIGHT + ROW_GAP),
-                              BKL_CARD_WIDTH, BKL_CARD_HEIGHT };
-      layout->n_columns = MAX (layout->n_columns, card->column + 1);
-      layout->width = MAX (layout->width, card->area.x + BKL_CARD_WIDTH);
-      layout->height = MAX (layout->height, card->area.y + BKL_CARD_HEIGHT);
-    }
-  add_edges (layout, nodes, places, top);
+  top = list_frames (layout, nodes) * BKL_FRAME_HEADER;
+  place_cards (layout, nodes, top);
+  add_edges (layout, nodes, turns, places, top);
+  place_frames (layout);
   return layout;
-}
-
-BklGraphLayout *
-bkl_graph_layout_new_for_model (const BklModel *model)
-{
-  g_autofree BklGraphNode *nodes = g_new0 (BklGraphNode, model->n_layers);
-
-  for (guint i = 0; i < model->n_layers; i++)
-    nodes[i] = (BklGraphNode){ model->layers[i].n_inputs, model->layers[i].inputs };
-  return bkl_graph_layout_new (nodes, model->n_layers);
 }
 
 void
@@ -166,86 +296,7 @@ bkl_graph_layout_free (BklGraphLayout *layout)
 {
   g_free (layout->cards);
   g_free (layout->edges);
+  g_free (layout->frames);
+  g_free (layout->column_x);
   g_free (layout);
-}
-
-int
-bkl_graph_layout_pick (const BklGraphLayout *layout, double x, double y)
-{
-  for (guint i = 0; i < layout->n_cards; i++)
-    if (bkl_rect_overlaps (&layout->cards[i].area, &(BklRect){ x, y, 0, 0 }))
-      return (int) i;
-  return -1;
-}
-
-static void
-keep_nearer (const BklGraphLayout *layout, guint origin, guint candidate, guint *nearest)
-{
-  const BklRect *from = &layout->cards[origin].area;
-  const BklRect *old = &layout->cards[*nearest].area, *new = &layout->cards[candidate].area;
-  double gain = fabs (old->x - from->x) - fabs (new->x - from->x);
-
-  if (*nearest == origin || gain > 0 || (gain == 0 && fabs (new->y - from->y) < fabs (old->y - from->y)))
-    *nearest = candidate;
-}
-
-guint
-bkl_graph_layout_step (const BklGraphLayout *layout, guint card, BklTowards towards)
-{
-  const BklGraphCard *here = &layout->cards[card];
-  guint nearest = card;
-
-  for (guint i = 0; i < layout->n_edges; i++)
-    if (towards == BKL_TOWARDS_INPUT && layout->edges[i].to == card)
-      keep_nearer (layout, card, layout->edges[i].from, &nearest);
-    else if (towards == BKL_TOWARDS_OUTPUT && layout->edges[i].from == card)
-      keep_nearer (layout, card, layout->edges[i].to, &nearest);
-
-  for (guint i = 0; i < layout->n_cards; i++)
-    if (layout->cards[i].column == here->column
-        && ((towards == BKL_TOWARDS_TOP && layout->cards[i].row < here->row)
-            || (towards == BKL_TOWARDS_BOTTOM && layout->cards[i].row > here->row)))
-      keep_nearer (layout, card, i, &nearest);
-  return nearest;
-}
-
-BklRect
-bkl_graph_layout_get_edge_area (const BklGraphLayout *layout, const BklGraphEdge *edge)
-{
-  const BklGraphCard *from = &layout->cards[edge->from], *to = &layout->cards[edge->to];
-  double left = from->area.x + from->area.width;
-  double top = fmin (edge->lane_y, fmin (get_middle (from), get_middle (to)));
-  double bottom = fmax (edge->lane_y, fmax (get_middle (from), get_middle (to)));
-
-  return (BklRect){ left, top, to->area.x - left, bottom - top };
-}
-
-static void
-include_in_band (const BklRect *band, const BklRect *area, double *top, double *bottom)
-{
-  if (area->x < band->x + band->width && band->x < area->x + area->width)
-    {
-      *top = MIN (*top, area->y);
-      *bottom = MAX (*bottom, area->y + area->height);
-    }
-}
-
-BklRect
-bkl_graph_layout_get_band (const BklGraphLayout *layout, guint first_column, guint n_columns)
-{
-  BklRect band = { .x = first_column * BKL_GRAPH_COLUMN_PITCH - BKL_GRAPH_GUTTER / 2,
-                   .width = n_columns * BKL_GRAPH_COLUMN_PITCH };
-  double top = layout->height, bottom = 0;
-
-  for (guint i = 0; i < layout->n_cards; i++)
-    include_in_band (&band, &layout->cards[i].area, &top, &bottom);
-  for (guint i = 0; i < layout->n_edges; i++)
-    {
-      BklRect area = bkl_graph_layout_get_edge_area (layout, &layout->edges[i]);
-
-      include_in_band (&band, &area, &top, &bottom);
-    }
-  band.y = top;
-  band.height = MAX (bottom - top, 0);
-  return band;
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "ui/draw/bkl-blur.h"
+
 /* Steps of colour on each side of zero. */
 #define N_LEVELS 255
 
@@ -67,24 +69,40 @@ bkl_heatmap_render_input (const BklInput *input)
   return render (input->width, input->height, get_colour, input->pixels);
 }
 
+guint32
+bkl_heatmap_get_pixel (const BklLook *look, gboolean is_overlay, double strength)
+{
+  guint32 tint, faded = 0;
+
+  if (!is_overlay)
+    return 0xff000000U | bkl_colour_map_lookup (look->colours, strength);
+  tint = bkl_colour_map_lookup_tint (look->colours, strength);
+  for (guint shift = 0; shift < 32; shift += 8)
+    faded |= (guint32) lround (((tint >> shift) & 0xff) * look->strength / 100) << shift;
+  return faded;
+}
+
 BklHeatmap *
-bkl_heatmap_new (const BklMap *map, const BklColourMap *colours, const BklInput *under)
+bkl_heatmap_new (const BklMap *map, const BklLook *look, const BklInput *under)
 {
   BklHeatmap *heatmap = g_new (BklHeatmap, 1);
-  Cells cells = { .values = map->values };
+  g_autofree float *smoothed = NULL;
+  BklMap drawn = *map;
+  Cells cells;
 
-  *heatmap = (BklHeatmap){ .map = map, .colours = colours, .range = bkl_range_measure (map) };
+  *heatmap = (BklHeatmap){ .map = map, .look = bkl_look_complete (look, bkl_palette_get (FALSE)) };
+  if (map->is_vector)
+    heatmap->look.smoothing = 0;
+  if (heatmap->look.smoothing > 0)
+    drawn.values = smoothed = bkl_blur (map, heatmap->look.smoothing / 100 * MAX (map->width, map->height));
+  heatmap->range = bkl_range_measure (&drawn, heatmap->look.clip);
   if (heatmap->range.state != BKL_RANGE_DRAWABLE || map->is_vector)
     return heatmap;
 
+  cells.values = drawn.values;
   cells.limit = heatmap->range.limit;
   for (guint i = 0; i < G_N_ELEMENTS (cells.table); i++)
-    {
-      double strength = (double) i / N_LEVELS - 1;
-
-      cells.table[i] = under != NULL ? bkl_colour_map_lookup_tint (colours, strength)
-                                     : 0xff000000U | bkl_colour_map_lookup (colours, strength);
-    }
+    cells.table[i] = bkl_heatmap_get_pixel (&heatmap->look, under != NULL, (double) i / N_LEVELS - 1);
   heatmap->cells = render (map->width, map->height, get_cell, &cells);
   if (under != NULL)
     heatmap->picture = render (under->width, under->height, get_grey, under->pixels);
@@ -119,7 +137,7 @@ paint_bars (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, const B
   double gap = pitch >= 2 * LEAST_BAR_WIDTH ? pitch / 5 : 0;
   double axis = area->y + area->height / 2, reach = 0.46 * area->height / heatmap->range.limit;
 
-  bkl_paint_fill (cr, area, bkl_colour_map_lookup (heatmap->colours, 0));
+  bkl_paint_fill (cr, area, bkl_colour_map_lookup (heatmap->look.colours, 0));
   bkl_paint_fill (cr, &(BklRect){ area->x, axis - 0.5, area->width, 1 }, palette->border);
   for (gsize bar = 0; bar < n_bars; bar++)
     {
@@ -131,9 +149,9 @@ paint_bars (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, const B
           lowest = MIN (lowest, heatmap->map->values[i]);
         }
       bkl_paint_fill (cr, &(BklRect){ x, axis - highest * reach, pitch - gap, highest * reach },
-                      bkl_colour_map_lookup (heatmap->colours, 0.8));
+                      bkl_colour_map_lookup (heatmap->look.colours, 0.8));
       bkl_paint_fill (cr, &(BklRect){ x, axis, pitch - gap, -lowest * reach },
-                      bkl_colour_map_lookup (heatmap->colours, -0.8));
+                      bkl_colour_map_lookup (heatmap->look.colours, -0.8));
     }
 }
 
@@ -162,6 +180,6 @@ bkl_heatmap_paint (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, 
     {
       if (heatmap->picture != NULL)
         bkl_paint_image (cr, heatmap->picture, &filled);
-      bkl_paint_image (cr, heatmap->cells, &filled);
+      (heatmap->look.smoothing > 0 ? bkl_paint_image_smoothly : bkl_paint_image) (cr, heatmap->cells, &filled);
     }
 }

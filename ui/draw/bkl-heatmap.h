@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/formats/bkl-input.h"
+#include "ui/draw/bkl-look.h"
 #include "ui/draw/bkl-paint.h"
 #include "ui/draw/bkl-range.h"
 
@@ -12,15 +13,19 @@
 typedef struct
 {
   const BklMap *map;
-  const BklColourMap *colours;
-  BklRange range;
+  BklLook look;             /* complete; without smoothing if there is none to see */
+  BklRange range;           /* of the values as they are drawn */
   cairo_surface_t *cells;   /* NULL for bars and words */
   cairo_surface_t *picture; /* NULL unless it is an overlay */
 } BklHeatmap;
 
-/* `map` must outlive the result. With `under`, a map that has rows and columns becomes an overlay on that picture. */
-BklHeatmap *bkl_heatmap_new (const BklMap *map, const BklColourMap *colours, const BklInput *under);
+/* `map` must outlive the result. With `under`, a map that has rows and columns becomes an overlay on that picture. A
+ * `look` of NULL is the default. */
+BklHeatmap *bkl_heatmap_new (const BklMap *map, const BklLook *look, const BklInput *under);
 void bkl_heatmap_free (BklHeatmap *heatmap);
+
+/* The pixel of its cells for a strength from −1 to 1. */
+guint32 bkl_heatmap_get_pixel (const BklLook *look, gboolean is_overlay, double strength);
 
 /* The part of `area` that painting fills. */
 BklRect bkl_heatmap_fit (const BklHeatmap *heatmap, const BklRect *area);

@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  const BklColourMap *colours;
+  const BklLook *look;
   gboolean is_overlay;
   BklMethod method;
   const char *low, *high; /* the numbers at the ends */
@@ -29,12 +29,7 @@ paint_bar (cairo_t *cr, const BklRect *bar, const Legend *legend, const BklPalet
   guint32 *pixels = (guint32 *) cairo_image_surface_get_data (steps);
 
   for (guint i = 0; pixels != NULL && i < N_STEPS; i++)
-    {
-      double strength = 2.0 * i / (N_STEPS - 1) - 1;
-
-      pixels[i] = legend->is_overlay ? bkl_colour_map_lookup_tint (legend->colours, strength)
-                                     : 0xff000000U | bkl_colour_map_lookup (legend->colours, strength);
-    }
+    pixels[i] = bkl_heatmap_get_pixel (legend->look, legend->is_overlay, 2.0 * i / (N_STEPS - 1) - 1);
   cairo_surface_mark_dirty (steps);
 
   cairo_save (cr);
@@ -64,9 +59,9 @@ paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklP
   g_autofree char *high = g_strdup_printf (is_gradient ? _ ("raises %s") : _ ("for %s"), legend->high);
 
   paint_bar (cr, &bar, legend, palette);
-  bkl_paint_text (cr, low, &line, &style);
+  bkl_paint_text (cr, legend->method == BKL_METHOD_NONE ? legend->low : low, &line, &style);
   style.align = BKL_TEXT_END;
-  bkl_paint_text (cr, high, &line, &style);
+  bkl_paint_text (cr, legend->method == BKL_METHOD_NONE ? legend->high : high, &line, &style);
   style.align = BKL_TEXT_CENTRE;
   bkl_paint_text (cr, "0", &line, &style);
 
@@ -81,20 +76,22 @@ bkl_legend_paint (cairo_t *cr, const BklRect *area, const BklHeatmap *heatmap, B
 {
   g_autofree char *low = bkl_word_signed (-heatmap->range.limit);
   g_autofree char *high = bkl_word_signed (heatmap->range.limit);
-  g_autofree char *note = bkl_word_range (&heatmap->range, method);
+  g_autofree char *note = bkl_word_range (&heatmap->range, &heatmap->look, method);
 
   if (heatmap->range.state == BKL_RANGE_DRAWABLE)
-    paint_legend (cr, area, &(Legend){ heatmap->colours, heatmap->picture != NULL, method, low, high, note }, palette);
+    paint_legend (cr, area, &(Legend){ &heatmap->look, heatmap->picture != NULL, method, low, high, note }, palette);
 }
 
 void
-bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, BklMethod method, const BklPalette *palette)
+bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, const BklLook *look, BklMethod method,
+                            const BklPalette *palette)
 {
-  g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
+  BklLook complete = bkl_look_complete (look, palette);
+  g_autofree char *share = bkl_word_number (complete.clip);
   g_autofree char *note = g_strdup_printf (
       /* Translators: “Relevance” or “Gradient”, then a percentage. */
       _ ("%s at each layer’s output. A card’s ± number gives its own ends; a map’s top %s%% is clipped."),
-      _ (bkl_method_get_info (method)->quantity), share);
+      bkl_word_quantity (method), share);
 
-  paint_legend (cr, area, &(Legend){ palette->colours, FALSE, method, "−", "+", note }, palette);
+  paint_legend (cr, area, &(Legend){ &complete, FALSE, method, "−", "+", note }, palette);
 }

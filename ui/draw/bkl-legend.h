@@ -12,4 +12,5 @@ void bkl_legend_paint (cairo_t *cr, const BklRect *area, const BklHeatmap *heatm
                        const BklPalette *palette);
 
 /* The legend of many cards, each of which bears its own number. */
-void bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, BklMethod method, const BklPalette *palette);
+void bkl_legend_paint_for_cards (cairo_t *cr, const BklRect *area, const BklLook *look, BklMethod method,
+                                 const BklPalette *palette);

@@ -30,6 +30,15 @@ bkl_paint_get_view (cairo_t *cr)
   return (BklRect){ left, top, right - left, bottom - top };
 }
 
+double
+bkl_paint_get_zoom (cairo_t *cr)
+{
+  cairo_matrix_t matrix;
+
+  cairo_get_matrix (cr, &matrix);
+  return matrix.xx;
+}
+
 void
 bkl_paint_set_colour (cairo_t *cr, BklColour colour)
 {
@@ -59,7 +68,17 @@ bkl_paint_trace_rounded (cairo_t *cr, const BklRect *area, double radius)
 }
 
 void
-bkl_paint_image (cairo_t *cr, cairo_surface_t *image, const BklRect *area)
+bkl_paint_arrow (cairo_t *cr, double x, double y, gboolean down, BklColour colour)
+{
+  cairo_move_to (cr, x - (down ? 4 : 2.5), y - (down ? 2.5 : 4));
+  cairo_rel_line_to (cr, down ? 8 : 0, down ? 0 : 8);
+  cairo_rel_line_to (cr, down ? -4 : 6, down ? 6 : -4);
+  bkl_paint_set_colour (cr, colour);
+  cairo_fill (cr);
+}
+
+static void
+paint_image (cairo_t *cr, cairo_surface_t *image, const BklRect *area, gboolean may_be_squares)
 {
   int width = cairo_image_surface_get_width (image), height = cairo_image_surface_get_height (image);
   double enlargement = 1, unused = 0;
@@ -72,13 +91,25 @@ bkl_paint_image (cairo_t *cr, cairo_surface_t *image, const BklRect *area)
   cairo_translate (cr, area->x, area->y);
   cairo_scale (cr, area->width / width, area->height / height);
   cairo_user_to_device_distance (cr, &enlargement, &unused);
-  squares = enlargement >= LEAST_SQUARE_PIXEL || fabs (enlargement - 2) < 1e-6;
+  squares = may_be_squares && (enlargement >= LEAST_SQUARE_PIXEL || fabs (enlargement - 2) < 1e-6);
   cairo_set_source_surface (cr, image, 0, 0);
   cairo_pattern_set_extend (cairo_get_source (cr), CAIRO_EXTEND_PAD);
   cairo_pattern_set_filter (cairo_get_source (cr), squares ? CAIRO_FILTER_NEAREST : CAIRO_FILTER_GOOD);
   cairo_rectangle (cr, 0, 0, width, height);
   cairo_fill (cr);
   cairo_restore (cr);
+}
+
+void
+bkl_paint_image (cairo_t *cr, cairo_surface_t *image, const BklRect *area)
+{
+  paint_image (cr, image, area, TRUE);
+}
+
+void
+bkl_paint_image_smoothly (cairo_t *cr, cairo_surface_t *image, const BklRect *area)
+{
+  paint_image (cr, image, area, FALSE);
 }
 
 /* Unhinted, so that a line keeps its width at every zoom. */

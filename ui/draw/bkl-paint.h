@@ -35,15 +35,24 @@ BklRect bkl_rect_fit (const BklRect *area, double width, double height);
 /* The part of user space that can still be painted. */
 BklRect bkl_paint_get_view (cairo_t *cr);
 
+/* How many pixels a unit of user space takes. */
+double bkl_paint_get_zoom (cairo_t *cr);
+
 void bkl_paint_set_colour (cairo_t *cr, BklColour colour);
 void bkl_paint_fill (cairo_t *cr, const BklRect *area, BklColour colour);
 
 /* Adds the outline to the path. */
 void bkl_paint_trace_rounded (cairo_t *cr, const BklRect *area, double radius);
 
+/* A small triangle around (x, y) that points down, or else right. */
+void bkl_paint_arrow (cairo_t *cr, double x, double y, gboolean down, BklColour colour);
+
 /* Stretches an image surface over `area`. Enlarged pixels stay squares, so that no detail is suggested that is not
  * there. */
 void bkl_paint_image (cairo_t *cr, cairo_surface_t *image, const BklRect *area);
+
+/* The same, with the pixels blended into each other. */
+void bkl_paint_image_smoothly (cairo_t *cr, cairo_surface_t *image, const BklRect *area);
 
 /* Paints `text`, which is never markup, halfway down `area`. Returns the width that it took. */
 double bkl_paint_text (cairo_t *cr, const char *text, const BklRect *area, const BklTextStyle *style);

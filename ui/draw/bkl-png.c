@@ -10,6 +10,8 @@
 
 #include "engine/base/bkl-error.h"
 
+#define NOTE_KEYWORD "Backlit"
+
 #define TILE_WIDTH 8192U
 #define STRIP_PIXELS (1U << 22)
 #define TALLEST_STRIP 1024U
@@ -23,6 +25,7 @@ typedef struct
   guint width, height, strip_height;
   BklPaintFunc paint;
   gpointer data;
+  const char *note;
   guint8 *strip; /* RGB */
   int descriptor;
   char *failure;
@@ -101,6 +104,12 @@ write_strips (Writer *writer, png_structp png, png_infop info)
 
   /* Flat areas and enlarged pixels repeat the row above. Trying the other filters only takes time. */
   png_set_filter (png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+  if (writer->note != NULL)
+    png_set_text (png, info,
+                  &(png_text){ .compression = PNG_ITXT_COMPRESSION_NONE,
+                               .key = (char *) NOTE_KEYWORD,
+                               .text = (char *) writer->note },
+                  1);
   png_write_info (png, info);
 
   for (guint top = 0; top < writer->height; top += writer->strip_height)
@@ -168,8 +177,15 @@ replace_file (Writer *writer, const char *path)
 gboolean
 bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data, GError **error)
 {
+  return bkl_png_write_with_note (path, width, height, paint, data, NULL, error);
+}
+
+gboolean
+bkl_png_write_with_note (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
+                         const char *note, GError **error)
+{
   g_autofree char *name = g_filename_display_name (path);
-  Writer writer = { .paint = paint, .data = data };
+  Writer writer = { .paint = paint, .data = data, .note = note };
 
   g_return_val_if_fail (width > 0 && height > 0, FALSE);
 
@@ -187,4 +203,45 @@ bkl_png_write (const char *path, double width, double height, BklPaintFunc paint
                writer.failure);
   g_free (writer.failure);
   return FALSE;
+}
+
+static void
+give_up_reading (png_structp png, png_const_charp message G_GNUC_UNUSED)
+{
+  png_longjmp (png, 1);
+}
+
+static void
+ignore_warning (png_structp png G_GNUC_UNUSED, png_const_charp message G_GNUC_UNUSED)
+{
+}
+
+static gboolean
+read_head (FILE *file, png_structp png, png_infop info)
+{
+  if (setjmp (png_jmpbuf (png)) != 0)
+    return FALSE;
+  png_init_io (png, file);
+  png_read_info (png, info);
+  return TRUE;
+}
+
+char *
+bkl_png_read_note (const char *path)
+{
+  FILE *file = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_fopen (path, "rbe") : NULL;
+  png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, NULL, give_up_reading, ignore_warning);
+  png_infop info = png_create_info_struct (png);
+  png_textp texts = NULL;
+  int n_texts =
+      file != NULL && info != NULL && read_head (file, png, info) ? png_get_text (png, info, &texts, NULL) : 0;
+  char *note = NULL;
+
+  for (int i = 0; note == NULL && i < n_texts; i++)
+    if (g_str_equal (texts[i].key, NOTE_KEYWORD))
+      note = g_utf8_make_valid (texts[i].text, -1);
+  png_destroy_read_struct (&png, &info, NULL);
+  if (file != NULL)
+    (void) fclose (file);
+  return note;
 }

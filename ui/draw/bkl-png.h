@@ -11,3 +11,10 @@ typedef void (*BklPaintFunc) (cairo_t *cr, gpointer data);
  * an existing one as it was. */
 gboolean bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
                         GError **error);
+
+/* The same, with UTF-8 text in a chunk that has the keyword "Backlit". */
+gboolean bkl_png_write_with_note (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
+                                  const char *note, GError **error);
+
+/* That text, which the caller frees. NULL if the file has none, is no PNG or cannot be read. */
+char *bkl_png_read_note (const char *path);

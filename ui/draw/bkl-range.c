@@ -33,7 +33,7 @@ find_limit (const float *values, gsize count, gsize n_clipped)
 }
 
 BklRange
-bkl_range_measure (const BklMap *map)
+bkl_range_measure (const BklMap *map, double clip)
 {
   gsize count = (gsize) map->width * map->height;
   gsize n_non_zero = 0;
@@ -49,8 +49,7 @@ bkl_range_measure (const BklMap *map)
   if (n_non_zero == 0)
     return (BklRange){ .state = BKL_RANGE_ALL_ZERO };
 
-  range.limit = map->is_vector
-                    ? range.peak
-                    : find_limit (map->values, count, (gsize) ((double) n_non_zero * BKL_RANGE_CLIPPED_SHARE));
+  range.limit =
+      map->is_vector ? range.peak : find_limit (map->values, count, (gsize) ((double) n_non_zero * clip / 100));
   return range;
 }

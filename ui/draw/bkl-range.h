@@ -4,9 +4,6 @@
 
 #include "engine/explain/bkl-account.h"
 
-/* The share of a map's non-zero values that may lie beyond the ends, so that a few hot pixels do not wash it out. */
-#define BKL_RANGE_CLIPPED_SHARE 0.005
-
 typedef enum
 {
   BKL_RANGE_DRAWABLE,
@@ -21,5 +18,6 @@ typedef struct
   double peak;  /* the largest magnitude; above `limit` if values are clipped */
 } BklRange;
 
-/* A vector is never clipped: its few tall bars are what there is to see. */
-BklRange bkl_range_measure (const BklMap *map);
+/* `clip` is the percentage of the non-zero values that may lie beyond the ends. A vector is never clipped: its few tall
+ * bars are what there is to see. */
+BklRange bkl_range_measure (const BklMap *map, double clip);

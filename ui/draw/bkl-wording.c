@@ -33,6 +33,22 @@ bkl_word_signed (double value)
   return g_strconcat (value > 0 && isfinite (value) ? "+" : "", number, NULL);
 }
 
+/* Rounding never makes a class look impossible or certain. */
+char *
+bkl_word_score (const BklExplanation *explanation, guint class_index)
+{
+  double percent = explanation->probabilities != NULL ? 100 * explanation->probabilities[class_index] : -1;
+
+  if (percent < 0)
+    return bkl_word_number (explanation->logits[class_index]);
+  if (percent < 0.1)
+    return g_strdup (_ ("<0.1%"));
+  if (percent > 99.9)
+    return g_strdup (_ (">99.9%"));
+  /* Translators: a percentage. */
+  return g_strdup_printf (_ ("%.1f%%"), percent);
+}
+
 char *
 bkl_word_rule (const BklRule *rule)
 {
@@ -92,11 +108,19 @@ bkl_word_method (const BklQuestion *question)
   return g_strdup_printf (_ ("%s, with changes"), title);
 }
 
-char *
-bkl_word_range (const BklRange *range, BklMethod method)
+const char *
+bkl_word_quantity (BklMethod method)
 {
-  const char *quantity = _ (bkl_method_get_info (method)->quantity);
-  g_autofree char *share = bkl_word_number (100 * BKL_RANGE_CLIPPED_SHARE);
+  return _ (bkl_method_get_info (method)->quantity);
+}
+
+char *
+bkl_word_range (const BklRange *range, const BklLook *look, BklMethod method)
+{
+  /* Translators: “Relevance” or “Gradient”. */
+  g_autofree char *smoothed = g_strdup_printf (_ ("%s, smoothed"), bkl_word_quantity (method));
+  const char *quantity = look->smoothing > 0 ? smoothed : bkl_word_quantity (method);
+  g_autofree char *share = bkl_word_number (look->clip);
   g_autofree char *peak = bkl_word_number (range->peak);
 
   if (range->peak <= range->limit)
@@ -104,4 +128,36 @@ bkl_word_range (const BklRange *range, BklMethod method)
     return g_strdup_printf (_ ("%s; nothing is clipped"), quantity);
   /* Translators: “Relevance” or “Gradient”, a percentage, and the largest magnitude. */
   return g_strdup_printf (_ ("%s; top %s%% clipped, peak %s"), quantity, share, peak);
+}
+
+static char *
+word_block (const BklOutline *outline, guint block)
+{
+  guint n_blocks = 0, n_others = 0, n_cards = outline->parts[block].n_cards;
+
+  for (guint i = block + 1; i < outline->parts[block].end; i = outline->parts[i].end)
+    ++*(outline->parts[i].is_block ? &n_blocks : &n_others);
+  if (n_blocks > n_others)
+    return g_strdup_printf (g_dngettext (NULL, "%u block", "%u blocks", n_blocks), n_blocks);
+  return g_strdup_printf (g_dngettext (NULL, "%u layer", "%u layers", n_cards), n_cards);
+}
+
+char *
+bkl_word_part (const BklOutline *outline, guint part, gboolean briefly)
+{
+  const BklLayer *layers = outline->model->layers;
+  GString *text;
+
+  if (outline->parts[part].is_block)
+    return word_block (outline, part);
+  text = g_string_new (NULL);
+  for (guint i = outline->parts[part].output; i != outline->parts[part].layer; i = layers[i].inputs[0])
+    g_string_prepend (g_string_prepend (text, layers[i].type), " + ");
+  g_string_prepend (text, layers[outline->parts[part].layer].type);
+  if (briefly)
+    {
+      g_string_replace (text, "BatchNormalization", "BN", 0);
+      g_string_replace (text, "Normalization", "Norm", 0);
+    }
+  return g_string_free (text, FALSE);
 }

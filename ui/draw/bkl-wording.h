@@ -3,6 +3,8 @@
 #pragma once
 
 #include "engine/bkl-explanation.h"
+#include "ui/draw/bkl-look.h"
+#include "ui/draw/bkl-outline.h"
 #include "ui/draw/bkl-range.h"
 
 /* Three significant digits, with a true minus sign: "−0.0123". */
@@ -10,6 +12,9 @@ char *bkl_word_number (double value);
 
 /* The same, with a plus sign before a positive number. */
 char *bkl_word_signed (double value);
+
+/* A class's probability, "57.8%", or its logit if the model has no head. */
+char *bkl_word_score (const BklExplanation *explanation, guint class_index);
 
 /* "Gamma 0.25" */
 char *bkl_word_rule (const BklRule *rule);
@@ -23,5 +28,11 @@ char *bkl_word_target (const BklExplanation *explanation);
 /* The preset's title and whether rules were changed, or the name of another method. */
 char *bkl_word_method (const BklQuestion *question);
 
-/* What a map's colours measure, and what was clipped. */
-char *bkl_word_range (const BklRange *range, BklMethod method);
+/* What a map's colours measure, what was clipped, and whether it was smoothed. */
+char *bkl_word_range (const BklRange *range, const BklLook *look, BklMethod method);
+
+/* "Relevance", "Activation" or "Gradient". It is not to be freed. */
+const char *bkl_word_quantity (BklMethod method);
+
+/* A card's operators, "Conv + BatchNormalization + Relu", or what a block holds, "3 blocks". */
+char *bkl_word_part (const BklOutline *outline, guint part, gboolean briefly);

@@ -1,0 +1,68 @@
+#include "app/cli/bkl-cli.h"
+
+static gboolean
+relocate (BklSession *session, const BklCliOptions *options, GError **error)
+{
+  bkl_session_keep_only_chosen (session);
+  bkl_session_look_in (session, ".");
+  if (options->moved_model != NULL)
+    bkl_session_relocate (session, &session->model, options->moved_model);
+  if (session->pictures->len == 0 && options->moved_input == NULL)
+    return BKL_FAIL (error, INPUT, _ ("It has no picture. Give one with --input."));
+  if (session->pictures->len == 0)
+    bkl_session_add_picture (session, options->moved_input, NULL, TRUE);
+  else if (options->moved_input != NULL)
+    bkl_session_relocate (session, &g_array_index (session->pictures, BklReference, 0), options->moved_input);
+  return TRUE;
+}
+
+static gboolean
+restore (BklCli *cli, BklSession *session, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  BklFault fault;
+
+  while ((cli->question = bkl_session_restore (session, &fault, &cause)) == NULL && fault.kind == BKL_FAULT_CHANGED
+         && cli->options.accept_changes)
+    {
+      bkl_cli_report_warn (cli->report, &(GPtrArray){ (gpointer *) &cause->message, 1 });
+      bkl_session_accept (session, &fault);
+      g_clear_error (&cause);
+    }
+  if (cli->question != NULL)
+    return TRUE;
+  if (fault.kind == BKL_FAULT_NONE)
+    return BKL_FAIL (error, INPUT, "%s", cause->message);
+  return BKL_FAIL (error, INPUT,
+                   /* Translators: a sentence on a file, then --model or --input. */
+                   fault.kind == BKL_FAULT_MISSING
+                       ? _ ("%s Say where it is with %s.")
+                       : _ ("%s Give the right one with %s, or go on with --accept-changes."),
+                   cause->message, fault.reference == &session->model ? "--model" : "--input");
+}
+
+static gboolean
+render (BklCli *cli, GError **error)
+{
+  g_autoptr (BklSession) session = bkl_export_read_session (cli->operands[0], error);
+  g_autofree char *name = g_filename_display_name (cli->operands[0]);
+
+  if (session == NULL)
+    return FALSE;
+  if (!bkl_cli_options_draw_as (&cli->options, session->view, error) || !relocate (session, &cli->options, error)
+      || !restore (cli, session, error))
+    {
+      /* A wrong value in the file is not a wrong use of the program. */
+      (*error)->code = (*error)->domain == BKL_ERROR ? BKL_ERROR_INPUT : (*error)->code;
+      /* Translators: a file name; a sentence with the cause follows. */
+      g_prefix_error (error, _ ("“%s” cannot be repeated. "), name);
+      return FALSE;
+    }
+  cli->model = bkl_model_ref (cli->question->model);
+  json_object_set_string_member (cli->report->json, "model", cli->model->title);
+  return bkl_cli_explain (cli, error);
+}
+
+const BklVerb bkl_verb_render = { "render", "SESSION", N_ ("Repeat a saved session or an exported PNG"),
+                                  BKL_OPTIONS_DEVICE | BKL_OPTIONS_NPY | BKL_OPTIONS_DRAWING | BKL_OPTIONS_SESSION,
+                                  render };

@@ -1,0 +1,6 @@
+engine_sources += files(
+  'bkl-command.c',
+  'bkl-question-json.c',
+  'bkl-session-json.c',
+  'bkl-session.c',
+)

@@ -1,0 +1,33 @@
+#include "ui/draw/bkl-blur.h"
+
+#include <math.h>
+
+#define N_ROUNDS 3
+
+/* y[i] = (1 − a) x[i] + a y[i − 1], there and back, on `n_lines` lines side by side. */
+static void
+smear (float *values, gsize length, gsize step, gsize n_lines, gsize line_step, float a)
+{
+  for (gsize i = 1; i < length; i++)
+    for (gsize line = 0, at = i * step; line < n_lines; line++, at += line_step)
+      values[at] += a * (values[at - step] - values[at]);
+  for (gsize i = length - 1; i-- > 0;)
+    for (gsize line = 0, at = i * step; line < n_lines; line++, at += line_step)
+      values[at] += a * (values[at + step] - values[at]);
+}
+
+/* A round adds the variance 2a / (1 − a)², at a cost that does not depend on it. */
+float *
+bkl_blur (const BklMap *map, double sigma)
+{
+  float *values = g_memdup2 (map->values, sizeof (float) * map->width * map->height);
+  double variance = sigma * sigma / N_ROUNDS;
+  float a = (float) (variance / (variance + 1 + sqrt (2 * variance + 1)));
+
+  for (guint round = 0; round < N_ROUNDS; round++)
+    {
+      smear (values, map->width, 1, map->height, map->width, a);
+      smear (values, map->height, map->width, map->width, 1, a);
+    }
+  return values;
+}
