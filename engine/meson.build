@@ -15,6 +15,7 @@ subdir('session')
 subdir('formats')
 subdir('formats/hub')
 subdir('formats/onnx')
+subdir('audit')
 
 engine_sources += files(
   'bkl-engine.c',

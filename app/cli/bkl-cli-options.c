@@ -1,5 +1,6 @@
 #include "app/cli/bkl-cli-options.h"
 
+#include "engine/audit/bkl-audit-request.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-numbers.h"
 #include "engine/explain/bkl-choice.h"
@@ -86,11 +87,11 @@ take_count (const char *option, const char *value, BklCliOptions *options, GErro
   {
     const char *name;
     guint *place, most;
-  } counts[] = { { "--threads", &options->threads, MOST_THREADS },
-                 { "--runs", &options->runs, MOST_RUNS },
-                 { "--patch", &options->scoring.patch, G_MAXUINT16 },
-                 { "--steps", &options->scoring.steps, BKL_MOST_PASSES },
-                 { "--top", &options->top, BKL_MOST_PASSES } };
+  } counts[] = {
+    { "--threads", &options->threads, MOST_THREADS },        { "--runs", &options->runs, MOST_RUNS },
+    { "--batch", &options->batch, BKL_AUDIT_LARGEST_BATCH }, { "--patch", &options->scoring.patch, G_MAXUINT16 },
+    { "--steps", &options->scoring.steps, BKL_MOST_PASSES }, { "--top", &options->top, BKL_MOST_PASSES }
+  };
   guint i = 0;
   guint64 count;
 
@@ -121,6 +122,31 @@ take_legend (const char *option, const char *value G_GNUC_UNUSED, BklCliOptions 
   return TRUE;
 }
 
+static gboolean
+take_shard (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (value, "/", -1);
+  guint64 shard, n_shards;
+
+  if (g_strv_length (parts) != 2
+      || !g_ascii_string_to_unsigned (parts[1], 10, 1, BKL_AUDIT_MOST_SHARDS, &n_shards, NULL)
+      || !g_ascii_string_to_unsigned (parts[0], 10, 1, n_shards, &shard, NULL))
+    return BKL_FAIL (error, USAGE, _ ("%s cannot be “%s”. Give I/N, with I from 1 to N, and N up to %u."), option,
+                     value, BKL_AUDIT_MOST_SHARDS);
+  options->shard = shard;
+  options->n_shards = n_shards;
+  return TRUE;
+}
+
+static gboolean
+take_explained (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  int index = find_word (option, value, (const char *[]){ "true", "predicted" }, 2, error);
+
+  options->explains_prediction = index == 1;
+  return index >= 0;
+}
+
 /* A switch sets its setting to true, or with "no-" in front to false. */
 static gboolean
 take_setting (const char *option, const char *value, BklCliOptions *options, GError **error)
@@ -140,6 +166,16 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     guint group;
     GOptionEntry entry;
   } all[] = {
+    { BKL_OPTIONS_OUT, TEXT ("out", 0, &options->out, N_ ("The folder to write into"), N_ ("DIR")) },
+    { BKL_OPTIONS_AUDIT, TEXT ("classes", 0, &options->classes,
+                               N_ ("A CSV file of the true classes; else the sub-folders’ names"), N_ ("FILE")) },
+    { BKL_OPTIONS_AUDIT,
+      TEXT ("masks", 0, &options->masks, N_ ("A folder with a mask of each picture’s object"), N_ ("DIR")) },
+    { BKL_OPTIONS_AUDIT, CALL ("explain", take_explained,
+                               N_ ("Which classes to explain: true (the default) or predicted"), N_ ("WHICH")) },
+    { BKL_OPTIONS_AUDIT, CALL ("shard", take_shard, N_ ("Take only part I of N"), "I/N") },
+    { BKL_OPTIONS_AUDIT, CALL ("batch", take_count,
+                               N_ ("How many pictures a pass takes; else as many as suit the device"), N_ ("NUMBER")) },
     { BKL_OPTIONS_TARGET, TEXT ("target", 0, &options->target,
                                 N_ ("The class to explain, by number or label; else the likeliest"), N_ ("CLASS")) },
     { BKL_OPTIONS_TARGET,
@@ -287,6 +323,9 @@ bkl_cli_options_clear (BklCliOptions *options)
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     g_free (texts[i]);
+  g_free (options->out);
+  g_free (options->classes);
+  g_free (options->masks);
   g_strfreev (options->rules);
   g_strfreev (options->through);
   g_strfreev (options->edits);

@@ -25,6 +25,8 @@ typedef enum
   BKL_OPTIONS_SESSION = 1 << 24,
   BKL_OPTIONS_METHOD = 1 << 16,
   BKL_OPTIONS_EDITS = 1 << 17,
+  BKL_OPTIONS_AUDIT = 1 << 28,
+  BKL_OPTIONS_OUT = 1 << 29,
 } BklOptionGroups;
 
 /* Texts are NULL where the option was not given. */
@@ -52,6 +54,10 @@ typedef struct
 
   char *moved_model, *moved_input;
   gboolean accept_changes;
+
+  char *out, *classes, *masks;
+  gboolean explains_prediction;
+  guint shard, n_shards, batch; /* 0 if they were not given */
 } BklCliOptions;
 
 /* Takes the options out of `arguments`, whose first is the verb. What can be checked without a model is checked here.

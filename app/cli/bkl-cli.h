@@ -32,6 +32,8 @@ extern const BklVerb bkl_verb_bench, bkl_verb_devices, bkl_verb_explain, bkl_ver
     bkl_verb_preprocess;
 extern const BklVerb bkl_verb_channels, bkl_verb_compare, bkl_verb_score, bkl_verb_tune, bkl_verb_render;
 
+extern const BklVerb bkl_verb_audit, bkl_verb_report;
+
 void bkl_cli_clear (BklCli *cli);
 
 /* Opens the model that the first operand names, and makes the question that the options and operands ask. */

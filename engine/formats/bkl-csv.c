@@ -64,3 +64,20 @@ bkl_csv_parse (const char *text, char delimiter)
     }
   return rows;
 }
+
+void
+bkl_csv_append_text (GString *csv, const char *text)
+{
+  char first = text[strspn (text, " \t\r\n")];
+
+  if (*text == '\0')
+    return;
+  g_string_append (csv, first != '\0' && strchr ("=+-@'", first) != NULL ? "\"'" : "\"");
+  for (const char *c = text; *c != '\0'; c++)
+    {
+      if (*c == '"')
+        g_string_append_c (csv, '"');
+      g_string_append_c (csv, *c);
+    }
+  g_string_append_c (csv, '"');
+}

@@ -38,6 +38,14 @@ start_vips (gpointer data G_GNUC_UNUSED)
   return GINT_TO_POINTER (TRUE);
 }
 
+gboolean
+bkl_picture_start_library (void)
+{
+  static GOnce started = G_ONCE_INIT;
+
+  return GPOINTER_TO_INT (g_once (&started, start_vips, NULL));
+}
+
 static char *
 take_vips_reason (void)
 {
@@ -147,11 +155,10 @@ check_header (BklPicture *picture, GError **error)
 static gboolean
 start_decoding (BklPicture *picture, GError **error)
 {
-  static GOnce vips_started = G_ONCE_INIT;
   BklDecoder *decoder = picture->decoder;
   VipsImage *next = NULL;
 
-  if (!g_once (&vips_started, start_vips, NULL))
+  if (!bkl_picture_start_library ())
     return BKL_FAIL (error, INPUT, _ ("“%s” cannot be read, because libvips does not start. Install libvips again."),
                      picture->name);
   if (!has_loader (decoder))

@@ -24,6 +24,9 @@ typedef struct
   BklDecoder *decoder;
 } BklPicture;
 
+/* Comes before any other use of libvips. FALSE if that does not start. */
+gboolean bkl_picture_start_library (void);
+
 /* With `as_grey`, a colour picture becomes grey as in Pillow's convert("L"). The error names the file. */
 BklPicture *bkl_picture_open (const char *path, gboolean as_grey, GError **error);
 

@@ -13,6 +13,7 @@ engine_sources += files(
   'bkl-settings-complete.c',
   'bkl-settings-find.c',
   'bkl-settings.c',
+  'bkl-thumbnail.c',
   'bkl-user-file.c',
 )
 engine_deps += dependency('vips', version: '>= 8.12', include_type: 'system')

@@ -2,6 +2,8 @@ draw_deps = [engine_dep, dependency('cairo'), dependency('pangocairo'), dependen
 
 draw_lib = static_library('backlit-draw',
   files(
+    'bkl-audit-page.c',
+    'bkl-audit-report.c',
     'bkl-blur.c',
     'bkl-cards.c',
     'bkl-colours.c',

@@ -1,0 +1,49 @@
+#include "app/cli/bkl-cli.h"
+#include "engine/audit/bkl-audit-export.h"
+#include "ui/draw/bkl-audit-report.h"
+
+#define N_LEADING 10
+
+static void
+report_groups (BklCliReport *report, const BklAudit *audit)
+{
+  json_object_set_array_member (report->json, "groups", json_array_new ());
+  if (audit->groups->len > 0)
+    bkl_cli_report_say (report, "%5s  %10s  %15s  %s", _ ("group"), _ ("separation"), _ ("pictures"), _ ("label"));
+  for (guint i = 0; i < MIN (audit->groups->len, N_LEADING); i++)
+    {
+      const BklAuditGroup *group = audit->groups->pdata[i];
+      g_autofree char *label = bkl_audit_dup_label (audit, group->class_index);
+
+      bkl_audit_describe_group (audit, group, bkl_json_append_object (report->json, "groups"));
+      bkl_cli_report_say (report, "%5u  %10.1f  %6u / %6u  %s", group->rank, group->separation, group->entries->len,
+                          group->class_size, label);
+    }
+}
+
+static gboolean
+report (BklCli *cli, GError **error)
+{
+  g_autoptr (BklAudit) audit = bkl_audit_open ((const char *const *) cli->operands, NULL, error);
+  g_autofree char *folder = NULL;
+  g_autofree char *summary = NULL;
+
+  if (audit == NULL)
+    return FALSE;
+  if (cli->options.out != NULL || g_file_test (cli->operands[0], G_FILE_TEST_IS_DIR))
+    folder = g_strdup (cli->options.out != NULL ? cli->options.out : cli->operands[0]);
+  else
+    folder = g_path_get_dirname (cli->operands[0]);
+  if (!bkl_audit_write_report (audit, folder, NULL, error))
+    return FALSE;
+  summary = bkl_audit_summarise (audit);
+  bkl_audit_describe (audit, cli->report->json);
+  bkl_cli_report_say (cli->report, "%s", summary);
+  report_groups (cli->report, audit);
+  bkl_cli_report_say (cli->report, _ ("Wrote report.html, report.csv and report.json into “%s”."), folder);
+  bkl_cli_report_warn (cli->report, audit->warnings);
+  return TRUE;
+}
+
+const BklVerb bkl_verb_report = { "report", "DIR…", N_ ("Join audits, and find the groups that stand apart"),
+                                  BKL_OPTIONS_OUT, report };

@@ -1,0 +1,238 @@
+#include "engine/audit/bkl-audit-export.h"
+
+#include <math.h>
+
+#include "engine/formats/bkl-csv.h"
+
+#define REPORT_VERSION 1
+
+/* A spreadsheet takes a file for UTF-8 only if it starts with a byte-order mark. */
+#define CSV_HEADER                                                                                                     \
+  "\357\273\277file,class,label,group,separation,logit,probability,border_share,mask_share,truth,prediction,"          \
+  "predicted_label,confidence,right,warning,problem\r\n"
+
+static void
+append_cell (GString *csv, const char *text)
+{
+  bkl_csv_append_text (csv, text != NULL ? text : "");
+  g_string_append_c (csv, ',');
+}
+
+static void
+append_number (GString *csv, double number)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_string_append_printf (csv, "%s,", isfinite (number) ? g_ascii_formatd (digits, sizeof digits, "%.7g", number) : "");
+}
+
+static void
+append_class (GString *csv, const BklAudit *audit, guint class_index)
+{
+  g_autofree char *label = bkl_audit_dup_label (audit, class_index);
+
+  append_number (csv, class_index);
+  append_cell (csv, label);
+}
+
+/* `entry` is NULL for a picture that was skipped. */
+static void
+append_row (GString *csv, const BklAudit *audit, const BklAuditPicture *picture, const BklAuditEntry *entry)
+{
+  g_autofree char *name = g_filename_display_name (picture->file.name);
+  g_autofree char *truth = bkl_audit_dup_truth (audit, picture);
+
+  append_cell (csv, name);
+  if (entry != NULL)
+    {
+      const double numbers[] = { entry->group->rank > 0 ? (double) entry->group->rank : NAN,
+                                 entry->group->separation,
+                                 entry->logit,
+                                 entry->probability,
+                                 entry->border_share,
+                                 entry->mask_share };
+
+      append_class (csv, audit, entry->class_index);
+      for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
+        append_number (csv, numbers[i]);
+      append_cell (csv, truth);
+      append_class (csv, audit, picture->prediction);
+      append_number (csv, picture->confidence);
+      append_number (csv, picture->is_right >= 0 ? (double) picture->is_right : NAN);
+    }
+  else
+    {
+      g_string_append (csv, ",,,,,,,,");
+      append_cell (csv, truth);
+      g_string_append (csv, ",,,,");
+    }
+  append_cell (csv, picture->warning);
+  bkl_csv_append_text (csv, picture->problem != NULL ? picture->problem : "");
+  g_string_append (csv, "\r\n");
+}
+
+char *
+bkl_audit_to_csv (const BklAudit *audit)
+{
+  GString *csv = g_string_new (CSV_HEADER);
+
+  for (guint i = 0; i < audit->entries->len; i++)
+    append_row (csv, audit, ((const BklAuditEntry *) audit->entries->pdata[i])->picture, audit->entries->pdata[i]);
+  for (guint i = 0; i < audit->skipped->len; i++)
+    append_row (csv, audit, audit->skipped->pdata[i], NULL);
+  return g_string_free (csv, FALSE);
+}
+
+static void
+set_number (JsonObject *object, const char *name, double number)
+{
+  if (isfinite (number))
+    json_object_set_double_member (object, name, number);
+  else
+    json_object_set_null_member (object, name);
+}
+
+static JsonArray *
+add_array (JsonObject *object, const char *name)
+{
+  JsonArray *array = json_array_new ();
+
+  json_object_set_array_member (object, name, array);
+  return array;
+}
+
+static JsonObject *
+append_object (JsonArray *array)
+{
+  JsonObject *object = json_object_new ();
+
+  json_array_add_object_element (array, object);
+  return object;
+}
+
+static void
+add_shards (JsonObject *object, const char *name, const GArray *shards)
+{
+  JsonArray *array = add_array (object, name);
+
+  for (guint i = 0; i < shards->len; i++)
+    json_array_add_int_element (array, g_array_index (shards, guint, i));
+}
+
+void
+bkl_audit_describe (const BklAudit *audit, JsonObject *object)
+{
+  JsonArray *skipped = add_array (object, "skipped");
+
+  json_object_set_string_member (object, "model", bkl_audit_get_title (audit));
+  json_object_set_int_member (object, "pictures", audit->n_listed);
+  json_object_set_int_member (object, "explained", audit->pictures->len);
+  json_object_set_boolean_member (object, "complete", audit->missing_shards->len + audit->unfinished_shards->len == 0);
+  add_shards (object, "missing_shards", audit->missing_shards);
+  add_shards (object, "unfinished_shards", audit->unfinished_shards);
+  for (guint i = 0; i < audit->skipped->len; i++)
+    {
+      const BklAuditPicture *picture = audit->skipped->pdata[i];
+      g_autofree char *name = g_filename_display_name (picture->file.name);
+      JsonObject *item = append_object (skipped);
+
+      json_object_set_string_member (item, "file", name);
+      json_object_set_string_member (item, "problem", picture->problem);
+    }
+}
+
+void
+bkl_audit_describe_group (const BklAudit *audit, const BklAuditGroup *group, JsonObject *object)
+{
+  g_autofree char *label = bkl_audit_dup_label (audit, group->class_index);
+
+  if (group->rank > 0)
+    {
+      json_object_set_int_member (object, "rank", group->rank);
+      set_number (object, "separation", group->separation);
+    }
+  json_object_set_int_member (object, "class", group->class_index);
+  json_object_set_string_member (object, "label", label);
+  json_object_set_int_member (object, "size", group->entries->len);
+  json_object_set_int_member (object, "class_size", group->class_size);
+  set_number (object, "right_share", group->right_share);
+  set_number (object, "probability", group->probability);
+  set_number (object, "border_share", group->border_share);
+  set_number (object, "mask_share", group->mask_share);
+}
+
+static void
+add_group (JsonArray *groups, const BklAudit *audit, const BklAuditGroup *group)
+{
+  JsonObject *object = append_object (groups);
+  JsonArray *channels, *files, *heatmap;
+
+  bkl_audit_describe_group (audit, group, object);
+  channels = add_array (object, "channels");
+  files = add_array (object, "files");
+  heatmap = add_array (object, "heatmap");
+  for (guint i = 0; i < group->n_channels; i++)
+    {
+      JsonObject *channel = append_object (channels);
+
+      json_object_set_int_member (channel, "channel", group->channels[i].index);
+      set_number (channel, "share", group->channels[i].share);
+      set_number (channel, "rest_share", group->channels[i].rest_share);
+    }
+  for (guint i = 0; i < group->entries->len; i++)
+    {
+      const BklAuditEntry *entry = group->entries->pdata[i];
+      g_autofree char *name = g_filename_display_name (entry->picture->file.name);
+
+      json_array_add_string_element (files, name);
+    }
+  for (guint i = 0; i < audit->map_width * audit->map_height; i++)
+    json_array_add_int_element (heatmap, lround (group->heatmap[i] * 1e6));
+}
+
+static void
+copy_setting (JsonObject *settings G_GNUC_UNUSED, const char *name, JsonNode *value, gpointer copy)
+{
+  if (!g_str_equal (name, "shards"))
+    json_object_set_member (copy, name, json_node_copy (value));
+}
+
+/* A tree of all groups' heatmaps would take gigabytes, so the groups are written one at a time. */
+static void
+append_groups (GString *json, const char *name, const BklAudit *audit, const GPtrArray *groups)
+{
+  g_string_append_printf (json, ",\n\"%s\":[", name);
+  for (guint i = 0; i < groups->len; i++)
+    {
+      g_autoptr (JsonArray) one = json_array_new ();
+      g_autofree char *text = NULL;
+
+      add_group (one, audit, groups->pdata[i]);
+      text = json_to_string (json_array_get_element (one, 0), FALSE);
+      g_string_append_printf (json, "%s\n%s", i > 0 ? "," : "", text);
+    }
+  g_string_append_c (json, ']');
+}
+
+char *
+bkl_audit_to_json (const BklAudit *audit)
+{
+  const BklAuditStore *store = audit->stores->pdata[0];
+  g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
+  JsonObject *settings = json_object_new ();
+  g_autofree char *head = NULL;
+  GString *json;
+
+  json_object_set_int_member (object, "version", REPORT_VERSION);
+  bkl_audit_describe (audit, object);
+  json_object_foreach_member (json_node_get_object (store->settings), copy_setting, settings);
+  json_object_set_object_member (object, "settings", settings);
+  json_object_set_int_member (object, "map_width", audit->map_width);
+  json_object_set_int_member (object, "map_height", audit->map_height);
+  head = json_to_string (root, FALSE);
+  json = g_string_new_len (head, (gssize) strlen (head) - 1);
+  append_groups (json, "groups", audit, audit->groups);
+  append_groups (json, "rests", audit, audit->rests);
+  return g_string_free (g_string_append (json, "}\n"), FALSE);
+}

@@ -1,0 +1,266 @@
+#include "engine/audit/bkl-audit-join.h"
+
+#include <math.h>
+
+#include "engine/audit/bkl-audit-header.h"
+#include "engine/base/bkl-error.h"
+
+#define MOST_CHANNELS (1 << 24)
+
+static gboolean
+add_store (BklAudit *audit, const char *path, GError **error)
+{
+  g_autoptr (BklAuditStore) store = bkl_audit_store_open (path, FALSE, error);
+  const BklAuditStore *first = audit->stores->len > 0 ? audit->stores->pdata[0] : NULL;
+
+  if (store == NULL)
+    return FALSE;
+  if (store->settings == NULL) /* Its run was stopped at the very start. */
+    return TRUE;
+  if (first != NULL && !bkl_audit_check_settings (store, first->settings, error))
+    return FALSE;
+  if (first != NULL && !bkl_audit_has_same_fact (store, first->facts, "list"))
+    return BKL_FAIL (error, INPUT,
+                     _ ("“%s” and “%s” differ in their list of pictures or in the true classes. Run all shards again: "
+                        "each does only what is new."),
+                     first->title, store->title);
+  for (guint i = 0; i < audit->stores->len; i++)
+    {
+      const BklAuditStore *other = audit->stores->pdata[i];
+
+      if (g_str_equal (other->path, store->path))
+        return TRUE;
+      if (bkl_audit_get_count (other, "shard") == bkl_audit_get_count (store, "shard"))
+        return BKL_FAIL (error, INPUT, _ ("“%s” and “%s” hold the same shard. Leave one out."), other->title,
+                         store->title);
+    }
+  g_ptr_array_add (audit->stores, g_steal_pointer (&store));
+  return TRUE;
+}
+
+static gboolean
+fail_empty (const char *place, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (place);
+
+  return BKL_FAIL (error, INPUT, _ ("“%s” holds no audit. Give the folder that “backlit-cli audit --out” wrote."),
+                   shown);
+}
+
+static gboolean
+add_place (BklAudit *audit, const char *place, GError **error)
+{
+  g_autoptr (GPtrArray) paths = bkl_audit_store_list (place);
+
+  if (g_file_test (place, G_FILE_TEST_IS_REGULAR))
+    return add_store (audit, place, error);
+  for (guint i = 0; i < paths->len; i++)
+    if (!add_store (audit, paths->pdata[i], error))
+      return FALSE;
+  return paths->len > 0 || fail_empty (place, error);
+}
+
+static gboolean
+take_shape (BklAudit *audit, const BklAuditStore *store, GError **error)
+{
+  audit->n_classes = bkl_audit_get_count (store, "classes");
+  audit->n_channels = bkl_audit_get_count (store, "channels");
+  audit->map_width = bkl_audit_get_count (store, "map_width");
+  audit->map_height = bkl_audit_get_count (store, "map_height");
+  audit->n_listed = bkl_audit_get_count (store, "pictures");
+  return (audit->n_channels - 1 < MOST_CHANNELS && audit->map_width - 1 < BKL_AUDIT_MAP_SIDE
+          && audit->map_height - 1 < BKL_AUDIT_MAP_SIDE
+          && bkl_audit_get_count (store, "shards") - 1 < BKL_AUDIT_MOST_SHARDS)
+         || bkl_audit_store_fail_damaged (store, error);
+}
+
+static double
+get_number (sqlite3_stmt *row, int column)
+{
+  return sqlite3_column_type (row, column) == SQLITE_NULL ? NAN : sqlite3_column_double (row, column);
+}
+
+static char *
+dup_text (sqlite3_stmt *row, int column)
+{
+  const char *text = (const char *) sqlite3_column_text (row, column);
+
+  return text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+}
+
+static BklAuditPicture *
+read_picture (const BklAuditStore *store, sqlite3_stmt *row)
+{
+  BklAuditPicture *picture = g_new (BklAuditPicture, 1);
+  const char *truth = (const char *) sqlite3_column_text (row, 2);
+  g_auto (GStrv) classes = truth != NULL ? g_strsplit (truth, ",", -1) : NULL;
+
+  *picture = (BklAuditPicture){
+    .file.name = g_strdup ((const char *) sqlite3_column_text (row, 1)),
+    .store = store,
+    .id = sqlite3_column_int64 (row, 0),
+    .problem = dup_text (row, 3),
+    .warning = dup_text (row, 4),
+    .prediction = sqlite3_column_int (row, 5),
+    .confidence = get_number (row, 6),
+    .is_right = sqlite3_column_type (row, 7) == SQLITE_NULL ? -1 : sqlite3_column_int (row, 7) != 0,
+  };
+  if (classes != NULL)
+    bkl_audit_file_add_class (&picture->file, BKL_NO_CLASS);
+  for (guint i = 0; classes != NULL && classes[i] != NULL; i++)
+    bkl_audit_file_add_class (&picture->file, (int) g_ascii_strtoull (classes[i], NULL, 10));
+  return picture;
+}
+
+/* One statement reads all, so that a shard that is still running is seen at one moment. */
+static gboolean
+read_rows (BklAudit *audit, const BklAuditStore *store, GError **error)
+{
+  g_autoptr (sqlite3_stmt) row = bkl_audit_store_prepare (
+      store,
+      "SELECT p.id, name, truth, problem, warning, prediction, confidence, is_right, e.id, class, logit, probability,"
+      " border_share, mask_share FROM pictures p LEFT JOIN explanations e ON picture = p.id WHERE name IS NOT NULL"
+      " ORDER BY p.id",
+      error);
+  BklAuditPicture *picture = NULL;
+  guint n_pictures = 0, shard = bkl_audit_get_count (store, "shard");
+  int status;
+
+  if (row == NULL)
+    return FALSE;
+  while ((status = sqlite3_step (row)) == SQLITE_ROW)
+    {
+      BklAuditEntry entry = { .id = sqlite3_column_int64 (row, 8),
+                              .class_index = sqlite3_column_int (row, 9),
+                              .logit = get_number (row, 10),
+                              .probability = get_number (row, 11),
+                              .border_share = get_number (row, 12),
+                              .mask_share = get_number (row, 13) };
+
+      if (picture == NULL || picture->id != sqlite3_column_int64 (row, 0))
+        {
+          picture = read_picture (store, row);
+          g_ptr_array_add (picture->problem != NULL ? audit->skipped : audit->pictures, picture);
+          n_pictures++;
+        }
+      entry.picture = picture;
+      if (picture->problem == NULL)
+        g_ptr_array_add (audit->entries, g_memdup2 (&entry, sizeof entry));
+    }
+  if (n_pictures < bkl_audit_get_count (store, "own_pictures"))
+    g_array_append_val (audit->unfinished_shards, shard);
+  return status == SQLITE_DONE || bkl_audit_store_fail (store, error);
+}
+
+static void
+find_missing_shards (BklAudit *audit, guint n_shards)
+{
+  for (guint shard = 1, next = 0; shard <= n_shards; shard++)
+    if (next < audit->stores->len && bkl_audit_get_count (audit->stores->pdata[next], "shard") == shard)
+      next++;
+    else
+      g_array_append_val (audit->missing_shards, shard);
+}
+
+/* "2,5-7", as Slurm's --array takes it. */
+static char *
+format_shards (const GArray *shards)
+{
+  GString *text = g_string_new (NULL);
+  const guint *numbers = (const guint *) shards->data;
+
+  for (guint i = 0; i < shards->len; i++)
+    if (i == 0 || numbers[i - 1] + 1 != numbers[i])
+      g_string_append_printf (text, "%s%u", i > 0 ? "," : "", numbers[i]);
+    else if (i + 1 == shards->len || numbers[i] + 1 != numbers[i + 1])
+      g_string_append_printf (text, "-%u", numbers[i]);
+  return g_string_free (text, FALSE);
+}
+
+static void
+warn_of_gaps (BklAudit *audit, guint n_shards)
+{
+  g_autofree char *missing = format_shards (audit->missing_shards);
+  g_autofree char *unfinished = format_shards (audit->unfinished_shards);
+
+  if (*missing != '\0')
+    g_ptr_array_add (audit->warnings,
+                     g_strdup_printf (ngettext ("Shard %s of %u is missing.", "The shards %s of %u are missing.",
+                                                audit->missing_shards->len),
+                                      missing, n_shards));
+  if (*unfinished != '\0' && n_shards > 1)
+    g_ptr_array_add (audit->warnings,
+                     g_strdup_printf (ngettext ("Shard %s of %u is unfinished.", "The shards %s of %u are unfinished.",
+                                                audit->unfinished_shards->len),
+                                      unfinished, n_shards));
+  if (*missing != '\0' || *unfinished != '\0')
+    g_ptr_array_add (audit->warnings,
+                     g_strdup_printf (_ ("This covers %u of %u pictures. Start the audit again: it goes on where it "
+                                         "stopped."),
+                                      audit->pictures->len + audit->skipped->len, audit->n_listed));
+}
+
+static int
+compare_stores (gconstpointer a, gconstpointer b)
+{
+  return (int) bkl_audit_get_count (*(BklAuditStore *const *) a, "shard")
+         - (int) bkl_audit_get_count (*(BklAuditStore *const *) b, "shard");
+}
+
+static int
+compare_pictures (gconstpointer a, gconstpointer b)
+{
+  return strcmp ((*(BklAuditPicture *const *) a)->file.name, (*(BklAuditPicture *const *) b)->file.name);
+}
+
+static int
+compare_entries (gconstpointer a, gconstpointer b)
+{
+  const BklAuditEntry *first = *(BklAuditEntry *const *) a, *second = *(BklAuditEntry *const *) b;
+  int order = compare_pictures (&first->picture, &second->picture);
+
+  return order != 0 ? order : (first->class_index > second->class_index) - (first->class_index < second->class_index);
+}
+
+static void
+warn_of_pictures (BklAudit *audit)
+{
+  const char *first = NULL;
+  guint count = 0;
+
+  for (guint i = 0; i < audit->pictures->len; i++)
+    {
+      const BklAuditPicture *picture = audit->pictures->pdata[i];
+
+      if (picture->warning != NULL && count++ == 0)
+        first = picture->warning;
+    }
+  if (count > 0)
+    g_ptr_array_add (audit->warnings, bkl_audit_word_warnings (count, first));
+}
+
+gboolean
+bkl_audit_join (BklAudit *audit, const char *const *places, GError **error)
+{
+  guint n_shards;
+
+  for (guint i = 0; places[i] != NULL; i++)
+    if (!add_place (audit, places[i], error))
+      return FALSE;
+  if (audit->stores->len == 0)
+    return fail_empty (places[0], error);
+  g_ptr_array_sort (audit->stores, compare_stores);
+  if (!take_shape (audit, audit->stores->pdata[0], error))
+    return FALSE;
+  for (guint i = 0; i < audit->stores->len; i++)
+    if (!read_rows (audit, audit->stores->pdata[i], error))
+      return FALSE;
+  g_ptr_array_sort (audit->pictures, compare_pictures);
+  g_ptr_array_sort (audit->skipped, compare_pictures);
+  g_ptr_array_sort (audit->entries, compare_entries);
+  n_shards = bkl_audit_get_count (audit->stores->pdata[0], "shards");
+  find_missing_shards (audit, n_shards);
+  warn_of_gaps (audit, n_shards);
+  warn_of_pictures (audit);
+  return TRUE;
+}

@@ -1,0 +1,49 @@
+/* All that an audit keeps of one picture. */
+
+#pragma once
+
+#include "engine/audit/bkl-audit-list.h"
+#include "engine/formats/bkl-input.h"
+
+/* The most cells along a side of a kept heatmap. */
+#define BKL_AUDIT_MAP_SIDE 32
+
+/* The explanation of one class. A share that is not known is NAN. */
+typedef struct
+{
+  guint class_index;
+  double logit, probability;
+  double border_share, mask_share;
+  GBytes *heatmap, *channels; /* packed */
+} BklAuditFinding;
+
+typedef struct
+{
+  const BklAuditFile *file;
+  char *version, *checksum; /* of the picture and its mask: one that is quick to get, and one of their contents */
+  char *problem;            /* why it was skipped, or NULL */
+  char *warning;            /* the first, or NULL */
+  GBytes *thumbnail;
+  guint prediction;
+  double confidence;
+  int is_right;     /* -1 if the truth is not known */
+  GArray *findings; /* BklAuditFinding */
+
+  /* Until it is explained. */
+  BklInput *input;
+  guint8 *mask; /* for each pixel whether it is inside, or NULL */
+} BklAuditRecord;
+
+BklAuditRecord *bkl_audit_record_new (const BklAuditFile *file);
+void bkl_audit_record_free (BklAuditRecord *record);
+
+/* Sums up the warnings of `count` pictures. The caller frees it. */
+char *bkl_audit_word_warnings (guint count, const char *first);
+
+/* Numbers are packed as a float32 unit and then an int16 for each, all little-endian. They must be finite. */
+GBytes *bkl_audit_pack (const float *values, gsize n);
+
+/* FALSE unless the bytes hold `n` numbers. */
+gboolean bkl_audit_unpack (const void *bytes, gsize size, float *values, gsize n);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklAuditRecord, bkl_audit_record_free)

@@ -1,0 +1,251 @@
+#include "engine/audit/bkl-audit-run.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "engine/audit/bkl-audit-header.h"
+#include "engine/audit/bkl-audit-loader.h"
+#include "engine/base/bkl-error.h"
+#include "engine/formats/bkl-user-file.h"
+
+/* A commit waits for the disk, so results gather for a while. A kill loses no more than this. */
+#define COMMIT_MICROSECONDS (2 * G_USEC_PER_SEC)
+#define MOST_UNCOMMITTED 512
+
+typedef struct
+{
+  const BklAuditRequest *request;
+  BklAuditOutcome *outcome;
+  GPtrArray *files;   /* of all shards */
+  GHashTable *wanted; /* this shard's that are still to do, by name */
+  GPtrArray *pending; /* the same, in order */
+  BklAuditLoader *loader;
+  BklAuditBatch *batch;
+  BklAuditStore *store;
+  GPtrArray *finished; /* records that are not yet in the store */
+  guint n_warned;
+  char *first_warning;
+} Run;
+
+static void
+run_clear (Run *run)
+{
+  g_clear_pointer (&run->loader, bkl_audit_loader_free);
+  g_clear_pointer (&run->batch, bkl_audit_batch_free);
+  g_clear_pointer (&run->store, bkl_audit_store_close);
+  g_ptr_array_unref (run->finished);
+  g_ptr_array_unref (run->pending);
+  g_hash_table_unref (run->wanted);
+  g_clear_pointer (&run->files, g_ptr_array_unref);
+  g_free (run->first_warning);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+static gboolean
+list_files (Run *run, GError **error)
+{
+  const BklAuditRequest *request = run->request;
+  const BklModel *model = request->question->model;
+  GPtrArray *warnings = run->outcome->warnings;
+
+  run->files = bkl_audit_list (request->folder, (const char *[]){ request->out, request->masks }, 2, error);
+  if (run->files == NULL
+      || !(request->classes != NULL ? bkl_audit_take_table (run->files, model, request->classes, warnings, error)
+                                    : bkl_audit_take_folder_names (run->files, model, warnings, error)))
+    return FALSE;
+  for (guint i = 0; i < run->files->len; i++)
+    {
+      BklAuditFile *file = run->files->pdata[i];
+
+      if (bkl_audit_get_shard (file->name, request->n_shards) == request->shard)
+        g_hash_table_insert (run->wanted, file->name, file);
+    }
+  run->outcome->n_pictures = g_hash_table_size (run->wanted);
+  run->loader = bkl_audit_loader_new (request, run->files, warnings, error);
+  return run->loader != NULL;
+}
+
+/* A data set may move, or gain and lose pictures. One that has done both is taken for another. */
+static gboolean
+check_neighbours (const Run *run, JsonNode *settings, JsonNode *facts, GError **error)
+{
+  g_autoptr (GPtrArray) paths = bkl_audit_store_list (run->request->out);
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_autoptr (BklAuditStore) store = bkl_audit_store_open (paths->pdata[i], FALSE, error);
+
+      if (store == NULL || !bkl_audit_check_settings (store, settings, error))
+        return FALSE;
+      if (store->facts != NULL && !bkl_audit_has_same_fact (store, facts, "folder")
+          && !bkl_audit_has_same_fact (store, facts, "list"))
+        return BKL_FAIL (error, INPUT,
+                         _ ("“%s” is of an audit of other pictures. Give each audit a folder of its own."),
+                         store->title);
+    }
+  return TRUE;
+}
+
+static gboolean
+keep_picture (const char *name, const char *truth, const char *version, const char *checksum, gpointer data)
+{
+  Run *run = data;
+  const BklAuditFile *file = g_hash_table_lookup (run->wanted, name);
+  g_autofree char *truth_now = file != NULL ? bkl_audit_file_format_truth (file) : NULL;
+
+  return file != NULL && g_strcmp0 (truth, truth_now) == 0
+         && bkl_audit_loader_is_unchanged (run->loader, file, version, checksum)
+         && g_hash_table_remove (run->wanted, name);
+}
+
+static gboolean
+open_store (Run *run, GError **error)
+{
+  const BklAuditRequest *request = run->request;
+  const BklAuditShape *shape = bkl_audit_batch_get_shape (run->batch);
+  g_autoptr (JsonNode) settings = bkl_audit_describe_settings (request, shape);
+  g_autoptr (JsonNode) facts = bkl_audit_describe_facts (request, shape, run->files, run->outcome->n_pictures);
+  g_autofree char *path = bkl_audit_store_get_path (request->out, request->shard, request->n_shards);
+  g_autofree char *shown = g_filename_display_name (request->out);
+
+  if (g_mkdir_with_parents (request->out, 0777) != 0)
+    return BKL_FAIL (error, OUTPUT, _ ("The folder “%s” cannot be made: %s."), shown, g_strerror (errno));
+  if (!check_neighbours (run, settings, facts, error) || (run->store = bkl_audit_store_open (path, TRUE, error)) == NULL
+      || !bkl_audit_store_begin (run->store, settings, facts, keep_picture, run, error))
+    return FALSE;
+  for (guint i = 0; i < run->files->len; i++)
+    if (g_hash_table_contains (run->wanted, ((const BklAuditFile *) run->files->pdata[i])->name))
+      g_ptr_array_add (run->pending, run->files->pdata[i]);
+  run->outcome->n_kept = run->outcome->n_pictures - run->pending->len;
+  run->outcome->batch = shape->n_pictures;
+  run->outcome->store = g_strdup (run->store->title);
+  return TRUE;
+}
+
+/* Takes the record. */
+static void
+finish (Run *run, BklAuditRecord *record)
+{
+  g_clear_pointer (&record->input, bkl_input_unref);
+  g_clear_pointer (&record->mask, g_free);
+  g_ptr_array_add (run->finished, record);
+  if (record->problem != NULL)
+    {
+      run->outcome->n_skipped++;
+      g_ptr_array_add (run->outcome->skipped, g_filename_display_name (record->file->name));
+      g_ptr_array_add (run->outcome->skipped, g_strdup (record->problem));
+      return;
+    }
+  run->outcome->n_explained++;
+  if (record->warning != NULL && run->n_warned++ == 0)
+    run->first_warning = g_strdup (record->warning);
+}
+
+static gboolean
+explain_batch (Run *run, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) records = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_audit_record_free);
+  g_autofree BklAuditRecord **explained = NULL;
+  BklAuditRecord *record;
+  gsize n_explained;
+
+  while (records->len < run->outcome->batch && run->finished->len < MOST_UNCOMMITTED
+         && (record = bkl_audit_loader_next (run->loader)) != NULL)
+    if (record->problem != NULL)
+      finish (run, record);
+    else
+      g_ptr_array_add (records, record);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error)
+      || (records->len > 0
+          && !bkl_audit_batch_explain (run->batch, (BklAuditRecord **) records->pdata, records->len, cancellable,
+                                       error)))
+    return FALSE;
+  explained = (BklAuditRecord **) g_ptr_array_steal (records, &n_explained);
+  for (gsize i = 0; i < n_explained; i++)
+    finish (run, explained[i]);
+  return TRUE;
+}
+
+static gboolean
+explain_all (Run *run, BklAuditProgress progress, gpointer data, GCancellable *cancellable, GError **error)
+{
+  BklAuditOutcome *outcome = run->outcome;
+  gint64 started = g_get_monotonic_time (), committed = started;
+
+  bkl_audit_loader_start (run->loader, run->pending, outcome->batch);
+  for (gboolean is_over = run->pending->len == 0; !is_over;)
+    {
+      if (!explain_batch (run, cancellable, error))
+        {
+          bkl_audit_store_add (run->store, run->finished, NULL);
+          return FALSE;
+        }
+      is_over = outcome->n_explained + outcome->n_skipped == run->pending->len;
+      if (is_over || run->finished->len >= MOST_UNCOMMITTED
+          || g_get_monotonic_time () - committed > COMMIT_MICROSECONDS)
+        {
+          if (!bkl_audit_store_add (run->store, run->finished, error))
+            return FALSE;
+          g_ptr_array_set_size (run->finished, 0);
+          committed = g_get_monotonic_time ();
+        }
+      outcome->seconds = (double) (g_get_monotonic_time () - started) / G_USEC_PER_SEC;
+      if (progress != NULL)
+        progress (outcome, data);
+    }
+  return TRUE;
+}
+
+BklAuditOutcome *
+bkl_audit_run (const BklAuditRequest *request, BklExplainer *explainer, BklAuditProgress progress, gpointer data,
+               GCancellable *cancellable, GError **error)
+{
+  g_autoptr (BklAuditOutcome) outcome = g_new0 (BklAuditOutcome, 1);
+  g_auto (Run) run = { .request = request,
+                       .outcome = outcome,
+                       .wanted = g_hash_table_new (g_str_hash, g_str_equal),
+                       .pending = g_ptr_array_new (),
+                       .finished = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_audit_record_free) };
+
+  outcome->skipped = g_ptr_array_new_with_free_func (g_free);
+  outcome->warnings = g_ptr_array_new_with_free_func (g_free);
+  if ((run.batch = bkl_audit_batch_new (request, explainer, error)) == NULL || !list_files (&run, error)
+      || !open_store (&run, error) || !explain_all (&run, progress, data, cancellable, error))
+    return NULL;
+  if (run.files->len == outcome->n_skipped)
+    {
+      g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT, _ ("None of the pictures can be explained. %s"),
+                   (const char *) outcome->skipped->pdata[1]);
+      return NULL;
+    }
+  if (run.n_warned > 0)
+    g_ptr_array_add (outcome->warnings, bkl_audit_word_warnings (run.n_warned, run.first_warning));
+  return g_steal_pointer (&outcome);
+}
+
+void
+bkl_audit_outcome_free (BklAuditOutcome *outcome)
+{
+  g_ptr_array_unref (outcome->skipped);
+  g_ptr_array_unref (outcome->warnings);
+  g_free (outcome->store);
+  g_free (outcome);
+}
+
+double
+bkl_audit_outcome_get_fraction (const BklAuditOutcome *outcome)
+{
+  return (double) (outcome->n_kept + outcome->n_explained + outcome->n_skipped) / MAX (outcome->n_pictures, 1);
+}
+
+char *
+bkl_audit_outcome_describe (const BklAuditOutcome *outcome)
+{
+  guint n_new = outcome->n_explained + outcome->n_skipped, n_done = outcome->n_kept + n_new;
+  guint left = (guint) ceil (outcome->seconds / MAX (n_new, 1) * (outcome->n_pictures - n_done));
+
+  /* Translators: two counts, then hours, minutes and seconds. */
+  return g_strdup_printf (_ ("%u of %u pictures, %u:%02u:%02u left"), n_done, outcome->n_pictures, left / 3600,
+                          left / 60 % 60, left % 60);
+}

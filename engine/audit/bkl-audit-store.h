@@ -1,0 +1,48 @@
+/* One shard's SQLite file. docs/audits.md gives the format. A store is used by one thread at a time. */
+
+#pragma once
+
+#include <json-glib/json-glib.h>
+#include <sqlite3.h>
+
+#include "engine/audit/bkl-audit-record.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
+
+typedef struct
+{
+  char *path, *title;
+  sqlite3 *database;
+  /* Both are NULL while it is empty. All shards of an audit have the same settings; the facts are this one's own. */
+  JsonNode *settings, *facts;
+} BklAuditStore;
+
+/* The caller frees it. */
+char *bkl_audit_store_get_path (const char *folder, guint shard, guint n_shards);
+
+/* The paths of the stores in a folder, sorted. */
+GPtrArray *bkl_audit_store_list (const char *folder);
+
+BklAuditStore *bkl_audit_store_open (const char *path, gboolean creates, GError **error);
+void bkl_audit_store_close (BklAuditStore *store);
+
+/* The name of the first setting in which the store differs, or NULL. */
+const char *bkl_audit_store_find_difference (const BklAuditStore *store, JsonNode *settings);
+
+/* Whether a picture's results still hold. `truth` is as bkl_audit_file_format_truth() gives it. */
+typedef gboolean (*BklAuditKeepFunc) (const char *name, const char *truth, const char *version, const char *checksum,
+                                      gpointer data);
+
+/* Each of these two happens whole or not at all. The first drops the pictures that were skipped or are not to be kept.
+ */
+gboolean bkl_audit_store_begin (BklAuditStore *store, JsonNode *settings, JsonNode *facts, BklAuditKeepFunc keep,
+                                gpointer data, GError **error);
+gboolean bkl_audit_store_add (BklAuditStore *store, const GPtrArray *records, GError **error);
+
+sqlite3_stmt *bkl_audit_store_prepare (const BklAuditStore *store, const char *sql, GError **error);
+
+/* Both are FALSE. The first words the database's last error. */
+gboolean bkl_audit_store_fail (const BklAuditStore *store, GError **error);
+gboolean bkl_audit_store_fail_damaged (const BklAuditStore *store, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklAuditStore, bkl_audit_store_close)

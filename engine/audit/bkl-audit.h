@@ -1,0 +1,88 @@
+/* An audit's stores, joined and grouped. Its fields never change. One thread at a time may read from its stores. */
+
+#pragma once
+
+#include "engine/audit/bkl-audit-store.h"
+
+#define BKL_AUDIT_TOP_CHANNELS 5
+
+typedef struct BklAuditGroup BklAuditGroup;
+
+typedef struct
+{
+  BklAuditFile file;
+  const BklAuditStore *store;
+  gint64 id;
+  char *problem, *warning; /* either may be NULL */
+  guint prediction;
+  double confidence;
+  int is_right; /* -1 if the truth is not known */
+} BklAuditPicture;
+
+/* A picture, explained for one class. A number that is not known is NAN, here and below. */
+typedef struct
+{
+  const BklAuditPicture *picture;
+  gint64 id;
+  guint class_index;
+  double logit, probability, border_share, mask_share;
+  const BklAuditGroup *group;
+  double distance; /* from the middle of its group */
+} BklAuditEntry;
+
+struct BklAuditGroup
+{
+  guint rank; /* from 1; 0 for the rest of a class */
+  guint class_index, class_size;
+  const BklAuditGroup *rest; /* of its class; it may be empty */
+  double separation;
+  GPtrArray *entries; /* the most typical first */
+
+  /* Means. Each picture's heatmap and channels are first scaled so that their magnitudes sum to 1. */
+  double right_share, probability, border_share, mask_share;
+  float *heatmap;
+  guint n_channels; /* those in which it most exceeds the rest */
+  struct
+  {
+    guint index;
+    double share, rest_share;
+  } channels[BKL_AUDIT_TOP_CHANNELS];
+};
+
+typedef struct
+{
+  GPtrArray *stores; /* by shard; at least one */
+  guint n_classes, n_channels, map_width, map_height;
+  guint n_listed;         /* how many pictures the data set has */
+  GArray *missing_shards; /* guint */
+  GArray *unfinished_shards;
+  GPtrArray *warnings; /* those two in words, and the pictures' own */
+  GPtrArray *pictures; /* those that were explained, by name */
+  GPtrArray *skipped;  /* and those that were not */
+  GPtrArray *entries;  /* by name, then class */
+  GPtrArray *groups;   /* by rank */
+  GPtrArray *rests;    /* for each class that has entries, ascending */
+} BklAudit;
+
+/* `places` are stores, or folders of them. Any thread may open one. */
+BklAudit *bkl_audit_open (const char *const *places, GCancellable *cancellable, GError **error);
+
+BklAudit *bkl_audit_ref (BklAudit *audit);
+void bkl_audit_unref (BklAudit *audit);
+
+/* The model's title, which is valid UTF-8. */
+const char *bkl_audit_get_title (const BklAudit *audit);
+
+/* How many pictures there are, and how many the model has right, in words. The caller frees it. */
+char *bkl_audit_summarise (const BklAudit *audit);
+
+/* A class's label or number, and those of a picture's true classes joined by " | ". The caller frees them. */
+char *bkl_audit_dup_label (const BklAudit *audit, guint class_index);
+char *bkl_audit_dup_truth (const BklAudit *audit, const BklAuditPicture *picture);
+
+/* `heatmap` has room for map_width × map_height values, and `channels`, which may be NULL, for n_channels. */
+gboolean bkl_audit_read_entry (const BklAudit *audit, const BklAuditEntry *entry, float *heatmap, float *channels,
+                               GError **error);
+GBytes *bkl_audit_read_thumbnail (const BklAuditPicture *picture, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklAudit, bkl_audit_unref)
