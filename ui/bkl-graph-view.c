@@ -187,7 +187,7 @@ bkl_graph_view_step (BklGraphView *self, BklTowards towards)
   guint card = self->scene->card_of_part[self->chosen];
 
   if (self->scene->card_parts[card] == self->chosen || towards == BKL_TOWARDS_INPUT)
-    card = bkl_graph_layout_step (self->layout, card, towards);
+    card = bkl_scene_step (self->scene, card, towards);
   g_signal_emit (self, chosen_signal, 0, self->scene->card_parts[card]);
   reveal_chosen (self);
 }
@@ -247,7 +247,7 @@ set_scene (BklGraphView *self, BklOutline *outline, GBytes *folding)
   forget_cards (self);
   self->model = bkl_model_ref ((BklModel *) outline->model);
   g_clear_pointer (&self->scene, bkl_scene_free);
-  self->scene = bkl_scene_new (outline, folding);
+  self->scene = bkl_scene_new_with_notes (outline, folding, bkl_notes_list (self->explanation));
   self->layout = self->scene->layout;
 }
 
@@ -286,6 +286,12 @@ bkl_graph_view_show (BklGraphView *self, const BklGraphContent *content)
     }
   else if (is_refolded)
     refold (self, content->folding);
+  else if (is_new_answer && (self->scene->notes->len > 0 || bkl_notes_exist (self->explanation)))
+    {
+      set_scene (self, content->outline, content->folding);
+      set_zoom (self, self->framing, self->zoom, 0, 0);
+      on_moved (self);
+    }
   if (is_new_model || is_refolded || is_new_answer)
     {
       g_free (self->flows);

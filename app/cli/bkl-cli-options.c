@@ -202,6 +202,7 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
       LINES ("versus", &options->versus,
              N_ ("What another side changes, as in '--target 3', '--input b.jpg' or '--model b.onnx'; repeatable"),
              N_ ("OPTIONS")) },
+    { BKL_OPTIONS_VERSUS, FLAG ("differences", 0, &options->differences, N_ ("Draw each other side less the first")) },
     { BKL_OPTIONS_SIDE, TEXT ("model", 0, &options->other_model, N_ ("Another model"), N_ ("MODEL")) },
     { BKL_OPTIONS_SIDE, TEXT ("input", 0, &options->other_input, N_ ("Another picture"), N_ ("FILE")) },
     { BKL_OPTIONS_RULES,

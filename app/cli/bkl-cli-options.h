@@ -43,7 +43,7 @@ typedef struct
   BklMethod method; /* BKL_METHOD_NONE if none was given */
   BklSampling sampling;
   BklScoring scoring;
-  gboolean no_checks;
+  gboolean no_checks, differences;
   guint top;
   GStrv versus;
   char *other_model, *other_input;

@@ -1,7 +1,5 @@
 #include "app/cli/bkl-cli-study.h"
 
-#include <math.h>
-
 static void
 show_progress (double fraction, gpointer data)
 {
@@ -23,6 +21,14 @@ bkl_cli_study_clear (BklCliStudy *study)
   bkl_cli_progress_clear (&study->bar);
 }
 
+gboolean
+bkl_cli_study_check_view (const BklCli *cli, GError **error)
+{
+  return cli->options.drawing.view <= BKL_EXPORT_OVERLAY
+         || BKL_FAIL (error, USAGE, _ ("Only explain draws the view %s."),
+                      bkl_export_view_names[cli->options.drawing.view]);
+}
+
 BklScoring
 bkl_cli_study_get_scoring (BklCli *cli)
 {
@@ -37,10 +43,4 @@ GStrv
 bkl_cli_study_list_pictures (const BklCli *cli, GError **error G_GNUC_UNUSED)
 {
   return g_strdupv (cli->operands + 1);
-}
-
-char *
-bkl_cli_study_word_correlation (double correlation)
-{
-  return isfinite (correlation) ? g_strdup_printf ("%.2f", correlation) : g_strdup ("-");
 }

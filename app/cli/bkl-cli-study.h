@@ -5,6 +5,8 @@
 #include "app/cli/bkl-cli-progress.h"
 #include "app/cli/bkl-cli.h"
 #include "engine/study/bkl-score.h"
+#include "ui/draw/bkl-study-export.h"
+#include "ui/draw/bkl-study-wording.h"
 
 /* Its progress shows on the standard error. */
 typedef struct
@@ -18,13 +20,13 @@ typedef struct
 BklProgress *bkl_cli_study_begin (BklCliStudy *study, const char *text);
 void bkl_cli_study_clear (BklCliStudy *study);
 
+/* A study draws no graph and no sheet of layers. */
+gboolean bkl_cli_study_check_view (const BklCli *cli, GError **error);
+
 /* What --patch and --steps ask for, which goes into the report too. */
 BklScoring bkl_cli_study_get_scoring (BklCli *cli);
 
 /* The operands after the model, with each folder's pictures in its place. The caller frees them. */
 GStrv bkl_cli_study_list_pictures (const BklCli *cli, GError **error);
-
-/* "0.83", or a dash for what is not finite. The caller frees it. */
-char *bkl_cli_study_word_correlation (double correlation);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklCliStudy, bkl_cli_study_clear)

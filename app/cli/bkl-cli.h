@@ -6,6 +6,7 @@
 #include "app/cli/bkl-cli-report.h"
 #include "engine/base/bkl-error.h"
 #include "engine/bkl-explainer.h"
+#include "engine/session/bkl-pins.h"
 
 /* One run of the program. The pointers are set as they are needed. */
 typedef struct
@@ -17,6 +18,7 @@ typedef struct
   BklQuestion *question;
   BklDevice *device;
   BklExplainer *explainer;
+  BklPins pins; /* of a session that is repeated */
 } BklCli;
 
 typedef struct
@@ -46,6 +48,9 @@ gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
 
 /* Opens the device, answers the question, reports, and writes the files. */
 gboolean bkl_cli_explain (BklCli *cli, GError **error);
+
+/* Draws the question beside its pins into the file of -o. */
+gboolean bkl_cli_draw_pins (const BklCli *cli, GError **error);
 
 /* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
 gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);

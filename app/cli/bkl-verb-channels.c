@@ -29,6 +29,12 @@ report_channel (BklCli *cli, const BklChannels *found, const BklChannel *channel
 }
 
 static gboolean
+draw (const BklCli *cli, gconstpointer found, GError **error)
+{
+  return bkl_export_channels (found, &cli->options.drawing, cli->options.png, error);
+}
+
+static gboolean
 run (BklCli *cli, GError **error)
 {
   g_auto (GStrv) pictures = NULL;
@@ -39,7 +45,8 @@ run (BklCli *cli, GError **error)
     return BKL_FAIL (error, USAGE, _ ("--layer is missing. “backlit-cli info MODEL” lists the layers."));
   if (cli->options.method > BKL_METHOD_LRP)
     return BKL_FAIL (error, USAGE, _ ("Channels are ranked by relevance, which only LRP has. Leave out --method."));
-  if ((pictures = bkl_cli_study_list_pictures (cli, error)) == NULL || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
+  if (!bkl_cli_study_check_view (cli, error) || (pictures = bkl_cli_study_list_pictures (cli, error)) == NULL
+      || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
   g_free (cli->question->input);
   cli->question->input = g_strdup (pictures[0]);
@@ -54,11 +61,11 @@ run (BklCli *cli, GError **error)
   for (guint i = 0; i < found->n_channels; i++)
     report_channel (cli, found, &found->channels[i]);
   bkl_cli_report_warn (cli->report, found->warnings);
-  return bkl_cli_write_npy (cli, found->relevances, error);
+  return bkl_cli_write_files (cli, found->relevances, draw, found, error);
 }
 
 const BklVerb bkl_verb_channels = { "channels", "MODEL INPUT…", N_ ("List a layer’s most relevant channels"),
                                     BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
                                         | BKL_OPTIONS_METHOD | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY
-                                        | BKL_OPTIONS_TOP,
+                                        | BKL_OPTIONS_DRAWING | BKL_OPTIONS_TOP,
                                     run };

@@ -14,6 +14,7 @@ typedef struct
   BklCliOptions changes[BKL_MOST_SIDES]; /* the first has none */
   BklSide sides[BKL_MOST_SIDES];
   BklParting *partings[BKL_MOST_SIDES]; /* of the first side's model and each other one */
+  BklComparison *comparison;
 } Sides;
 
 static void
@@ -25,6 +26,7 @@ sides_clear (Sides *all)
       g_clear_pointer (&all->sides[i].explanation, bkl_explanation_unref);
       g_clear_pointer (&all->partings[i], bkl_parting_free);
     }
+  g_clear_pointer (&all->comparison, bkl_comparison_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sides, sides_clear)
@@ -50,7 +52,7 @@ parse_sides (Sides *all, char **versus, GError **error)
 {
   all->n = versus != NULL ? g_strv_length (versus) + 1 : 1;
   if (all->n < 2 || all->n > BKL_MOST_SIDES)
-    return BKL_FAIL (error, USAGE, _ ("Give --versus one to three times, as in --versus '--target 3'."));
+    return BKL_FAIL (error, USAGE, _ ("Give --versus one to four times, as in --versus '--target 3'."));
   for (guint i = 1; i < all->n; i++)
     if (!parse_changes (&all->changes[i], versus[i - 1], error))
       return FALSE;
@@ -72,6 +74,20 @@ ask_other_model (BklCli *cli, const char *name, GError **error)
   return bkl_cli_question_apply (question, &cli->options, error) ? g_steal_pointer (&question) : NULL;
 }
 
+static gboolean
+add_side (const BklCli *cli, Sides *all, guint index, const BklQuestion *question, GError **error)
+{
+  BklExplanation *explanation = bkl_explainer_ask (cli->explainer, question, NULL, error);
+  const BklQuestion *first;
+
+  if (explanation == NULL)
+    return FALSE;
+  all->sides[index] = (BklSide){ explanation, explanation->layer };
+  first = all->sides[0].explanation->question;
+  return !bkl_parting_applies (all->sides[0].explanation, explanation)
+         || (all->partings[index] = bkl_parting_find (cli->explainer, first, question, NULL, error)) != NULL;
+}
+
 /* On the same picture, a side that names no class explains the first side's, even if its likeliest is another. */
 static gboolean
 explain_side (BklCli *cli, Sides *all, guint index, GError **error)
@@ -80,7 +96,6 @@ explain_side (BklCli *cli, Sides *all, guint index, GError **error)
   const BklExplanation *first = all->sides[0].explanation;
   g_autoptr (BklQuestion) question = changes->other_model != NULL ? ask_other_model (cli, changes->other_model, error)
                                                                   : bkl_question_copy (cli->question);
-  BklExplanation *explanation;
 
   if (question == NULL)
     return FALSE;
@@ -91,12 +106,7 @@ explain_side (BklCli *cli, Sides *all, guint index, GError **error)
     }
   else if (first != NULL && question->target == BKL_NO_CLASS && question->model->n_classes == cli->model->n_classes)
     question->target = (int) first->target;
-  if (!bkl_cli_question_apply (question, changes, error)
-      || (explanation = bkl_explainer_ask (cli->explainer, question, NULL, error)) == NULL)
-    return FALSE;
-  all->sides[index] = (BklSide){ explanation, explanation->layer };
-  return changes->other_model == NULL || changes->other_input != NULL
-         || (all->partings[index] = bkl_parting_find (cli->explainer, first->question, question, NULL, error)) != NULL;
+  return bkl_cli_question_apply (question, changes, error) && add_side (cli, all, index, question, error);
 }
 
 static void
@@ -122,7 +132,7 @@ report_parting (BklCli *cli, JsonObject *json, const BklParting *parting)
 }
 
 static void
-report_side (BklCli *cli, const Sides *all, const BklComparison *comparison, guint index)
+report_side (BklCli *cli, const Sides *all, guint index)
 {
   const BklExplanation *explanation = all->sides[index].explanation;
   JsonObject *object = bkl_json_append_object (cli->report->json, "sides");
@@ -136,8 +146,8 @@ report_side (BklCli *cli, const Sides *all, const BklComparison *comparison, gui
   bkl_cli_report_warn (cli->report, explanation->warnings);
   for (guint i = 0; i < all->n; i++)
     {
-      double correlation = comparison->correlations[index][i];
-      g_autofree char *number = bkl_cli_study_word_correlation (correlation);
+      double correlation = all->comparison->correlations[index][i];
+      g_autofree char *number = bkl_word_correlation (correlation);
 
       bkl_json_append_number (correlations, correlation);
       if (i < index)
@@ -149,28 +159,56 @@ report_side (BklCli *cli, const Sides *all, const BklComparison *comparison, gui
 }
 
 static gboolean
+draw (const BklCli *cli, gconstpointer data, GError **error)
+{
+  const Sides *all = data;
+
+  return bkl_export_comparison (all->comparison, all->partings, cli->options.differences, &cli->options.drawing,
+                                cli->options.png, error);
+}
+
+gboolean
+bkl_cli_draw_pins (const BklCli *cli, GError **error)
+{
+  g_auto (Sides) all = { .n = cli->pins.n_pins + 1 };
+
+  for (guint i = 0; i < all.n; i++)
+    {
+      g_autoptr (BklQuestion) question =
+          i == 0 ? bkl_question_copy (cli->question) : bkl_pin_restore (cli->pins.pins[i - 1], cli->question, error);
+
+      if (question == NULL || !add_side (cli, &all, i, question, error))
+        return FALSE;
+    }
+  all.comparison = bkl_comparison_new (all.sides, all.n, error);
+  return all.comparison != NULL
+         && bkl_export_comparison (all.comparison, all.partings, cli->pins.as_differences, &cli->options.drawing,
+                                   cli->options.png, error);
+}
+
+static gboolean
 compare (BklCli *cli, GError **error)
 {
   g_auto (Sides) all = { 0 };
-  g_autoptr (BklComparison) comparison = NULL;
   g_autoptr (BklArray) maps = NULL;
 
-  if (!parse_sides (&all, cli->options.versus, error) || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
+  if (!parse_sides (&all, cli->options.versus, error) || !bkl_cli_study_check_view (cli, error)
+      || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
   for (guint i = 0; i < all.n; i++)
     if (!explain_side (cli, &all, i, error))
       return FALSE;
-  comparison = bkl_comparison_new (all.sides, all.n, error);
-  if (comparison == NULL)
+  all.comparison = bkl_comparison_new (all.sides, all.n, error);
+  if (all.comparison == NULL)
     return FALSE;
-  json_object_set_boolean_member (cli->report->json, "normalised", comparison->is_normalised);
+  json_object_set_boolean_member (cli->report->json, "normalised", all.comparison->is_normalised);
   for (guint i = 0; i < all.n; i++)
-    report_side (cli, &all, comparison, i);
-  maps = bkl_comparison_stack_maps (comparison);
-  return bkl_cli_write_npy (cli, maps, error);
+    report_side (cli, &all, i);
+  maps = bkl_comparison_stack_maps (all.comparison);
+  return bkl_cli_write_files (cli, maps, draw, &all, error);
 }
 
-const BklVerb bkl_verb_compare = { "compare", "MODEL INPUT", N_ ("Compare up to four explanations on one scale"),
+const BklVerb bkl_verb_compare = { "compare", "MODEL INPUT", N_ ("Compare explanations on one scale"),
                                    BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | QUESTION_OPTIONS | BKL_OPTIONS_NPY
-                                       | BKL_OPTIONS_VERSUS,
+                                       | BKL_OPTIONS_DRAWING | BKL_OPTIONS_VERSUS,
                                    compare };

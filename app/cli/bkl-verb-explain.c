@@ -44,6 +44,8 @@ draw (const BklCli *cli, gconstpointer explanation, GError **error)
   g_autoptr (BklExplanation) for_cards =
       question != NULL ? bkl_explainer_ask (cli->explainer, question, NULL, error) : NULL;
 
+  if (cli->pins.n_pins > 0 && options->view < BKL_EXPORT_LAYERS)
+    return bkl_cli_draw_pins (cli, error);
   return (question == NULL || for_cards != NULL)
          && bkl_export_drawing (explanation, for_cards, options, bkl_export_find_format (cli->options.png),
                                 cli->options.png, error);
@@ -55,7 +57,8 @@ bkl_cli_explain (BklCli *cli, GError **error)
   gboolean is_mean = bkl_method_get_info (cli->question->method)->n_parameters > 0;
   g_autoptr (BklExplanation) explanation = NULL;
 
-  if (!bkl_model_check (cli->model, error) || !bkl_cli_open_device (cli, is_mean ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
+  if (!bkl_model_check (cli->model, error)
+      || !bkl_cli_open_device (cli, is_mean || cli->pins.n_pins > 0 ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
     return FALSE;
   explanation = bkl_explainer_ask (cli->explainer, cli->question, NULL, error);
   if (explanation == NULL)

@@ -58,6 +58,7 @@ render (BklCli *cli, GError **error)
       g_prefix_error (error, _ ("“%s” cannot be repeated. "), name);
       return FALSE;
     }
+  cli->pins = bkl_pins_from_json (bkl_pins_find (session->view));
   cli->model = bkl_model_ref (cli->question->model);
   json_object_set_string_member (cli->report->json, "model", cli->model->title);
   return bkl_cli_explain (cli, error);

@@ -31,7 +31,7 @@ report_checks (BklCli *cli, const BklScore *score)
     {
       JsonObject *object = bkl_json_add_object (sanity, "other_class");
       g_autofree char *label = bkl_model_dup_label (cli->model, score->other_class);
-      g_autofree char *number = bkl_cli_study_word_correlation (score->with_other_class);
+      g_autofree char *number = bkl_word_correlation (score->with_other_class);
 
       bkl_cli_report_class (object, score->explanation, score->other_class);
       bkl_json_set_number (object, "correlation", score->with_other_class);
@@ -40,16 +40,22 @@ report_checks (BklCli *cli, const BklScore *score)
   for (guint i = 0; i < score->n_randomisations; i++)
     {
       JsonObject *object = bkl_json_append_object (sanity, "randomised");
-      g_autofree char *number = bkl_cli_study_word_correlation (score->randomised[i].correlation);
+      g_autofree char *number = bkl_word_correlation (score->randomised[i].correlation);
       guint layers = score->randomised[i].layers;
 
       json_object_set_int_member (object, "layers", layers);
       bkl_json_set_number (object, "correlation", score->randomised[i].correlation);
       bkl_cli_report_say (cli->report,
-                          g_dngettext (NULL, "%6s  with random weights in the last %u layer",
+                          g_dngettext (NULL, "%6s  with random weights in the last layer",
                                        "%6s  with random weights in the last %u layers", layers),
                           number, layers);
     }
+}
+
+static gboolean
+draw (const BklCli *cli, gconstpointer score, GError **error)
+{
+  return bkl_export_score (score, &cli->options.drawing, cli->options.png, error);
 }
 
 static gboolean
@@ -58,7 +64,7 @@ run (BklCli *cli, GError **error)
   g_auto (BklCliStudy) study = { 0 };
   g_autoptr (BklScore) score = NULL;
 
-  if (!bkl_cli_open (cli, BKL_RUN_OFTEN, error))
+  if (!bkl_cli_study_check_view (cli, error) || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
   score = (cli->options.no_checks ? bkl_score_measure_curves
                                   : bkl_score_measure) (cli->explainer, cli->question, bkl_cli_study_get_scoring (cli),
@@ -73,11 +79,11 @@ run (BklCli *cli, GError **error)
                       score->n_patches, score->scoring.steps);
   if (!cli->options.no_checks)
     report_checks (cli, score);
-  return bkl_cli_write_npy (cli, score->curves.logits, error);
+  return bkl_cli_write_files (cli, score->curves.logits, draw, score, error);
 }
 
 const BklVerb bkl_verb_score = { "score", "MODEL INPUT", N_ ("Measure how faithful a heatmap is"),
                                  BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
                                      | BKL_OPTIONS_METHOD | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY
-                                     | BKL_OPTIONS_SCORING | BKL_OPTIONS_CHECKS,
+                                     | BKL_OPTIONS_DRAWING | BKL_OPTIONS_SCORING | BKL_OPTIONS_CHECKS,
                                  run };

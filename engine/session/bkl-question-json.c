@@ -56,6 +56,22 @@ bkl_json_dup_texts (JsonNode *node)
   return g_steal_pointer (&texts);
 }
 
+static void
+copy_member (JsonObject *object G_GNUC_UNUSED, const char *name, JsonNode *node, gpointer copy)
+{
+  json_object_set_member (copy, name, json_node_copy (node));
+}
+
+JsonObject *
+bkl_json_object_copy (JsonObject *object)
+{
+  JsonObject *copy = json_object_new ();
+
+  if (object != NULL)
+    json_object_foreach_member (object, copy_member, copy);
+  return copy;
+}
+
 char *
 bkl_json_object_to_text (JsonObject *object)
 {

@@ -31,3 +31,6 @@ GStrv bkl_json_dup_texts (JsonNode *node);
 
 /* Indented, and with a last newline. The caller frees it. */
 char *bkl_json_object_to_text (JsonObject *object);
+
+/* It shares the members' objects and arrays. NULL gives an empty one. */
+JsonObject *bkl_json_object_copy (JsonObject *object);

@@ -5,6 +5,7 @@
 
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
+#include "engine/explain/bkl-edit.h"
 #include "engine/formats/bkl-user-file.h"
 #include "engine/session/bkl-question-json.h"
 #include "engine/session/bkl-session-private.h"
@@ -71,6 +72,35 @@ write_reference (const BklReference *reference, const char *folder)
   return object;
 }
 
+/* A copy of a question whose edits load arrays by whole paths, which start at `from`; or else, if that is NULL, by
+ * paths from `to`, as for any other file. */
+static JsonObject *
+move_arrays (JsonObject *question, const char *from, const char *to)
+{
+  JsonObject *moved = bkl_json_object_copy (question);
+  g_auto (GStrv) lines = bkl_json_dup_texts (json_object_get_member (question, "edits"));
+
+  for (char **line = lines; line != NULL && *line != NULL; line++)
+    {
+      g_auto (BklEdit) edit = { 0 };
+      g_autofree char *whole =
+          bkl_edit_parse (&edit, *line, NULL) && edit.path != NULL ? g_canonicalize_filename (edit.path, from) : NULL;
+
+      if (whole == NULL)
+        continue;
+      g_free (edit.path);
+      edit.path = from != NULL ? g_strdup (whole)
+                  : to != NULL ? make_relative (whole, to)
+                               : g_path_get_basename (whole);
+      g_free (*line);
+      *line = bkl_edit_to_string (&edit);
+    }
+  if (lines != NULL)
+    json_object_set_array_member (moved, "edits",
+                                  bkl_json_new_texts ((const char *const *) lines, g_strv_length (lines)));
+  return moved;
+}
+
 char *
 bkl_session_to_text (const BklSession *session, const char *folder)
 {
@@ -89,8 +119,8 @@ bkl_session_to_text (const BklSession *session, const char *folder)
   json_object_set_array_member (root, "pictures", pictures);
   json_object_set_int_member (root, "chosen", session->chosen);
   json_object_set_object_member (root, "settings", json_object_ref (session->settings));
-  json_object_set_object_member (root, "question", json_object_ref (session->question));
-  json_object_set_object_member (root, "view", json_object_ref (session->view));
+  json_object_set_object_member (root, "question", move_arrays (session->question, NULL, folder));
+  json_object_set_object_member (root, "view", bkl_pins_move (session->view, NULL, folder));
   return bkl_json_object_to_text (root);
 }
 
@@ -199,13 +229,14 @@ check_format (JsonNode *root, const char *name, GError **error)
 }
 
 BklSession *
-bkl_session_parse (const char *text, const char *path, GError **error)
+bkl_session_parse_alone (const char *text, const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
   g_autofree char *target = follow_link (path);
   g_autofree char *folder = g_path_get_dirname (target);
   g_autoptr (JsonNode) root = bkl_json_parse (text, name, error);
   g_autoptr (BklSession) session = bkl_session_new_empty ();
+  g_autoptr (JsonObject) question = NULL;
   const char *wrong;
 
   if (root == NULL || !check_format (root, name, error))
@@ -218,5 +249,18 @@ bkl_session_parse (const char *text, const char *path, GError **error)
       return NULL;
     }
   bkl_session_look_in (session, folder);
+  question = session->question;
+  session->question = move_arrays (question, folder, NULL);
   return g_steal_pointer (&session);
+}
+
+BklSession *
+bkl_session_parse (const char *text, const char *path, GError **error)
+{
+  BklSession *session = bkl_session_parse_alone (text, path, error);
+  g_autoptr (JsonObject) view = session != NULL ? session->view : NULL;
+
+  if (session != NULL)
+    session->view = bkl_pins_move (view, path, "/");
+  return session;
 }

@@ -1,10 +1,11 @@
-/* Up to four maps on one grid and one scale, with their differences and rank correlations. Any thread may make one. */
+/* A few maps on one grid and one scale, with their differences and rank correlations. Any thread may make one. */
 
 #pragma once
 
 #include "engine/bkl-explanation.h"
 
-#define BKL_MOST_SIDES 4
+/* One, and four to compare it with. */
+#define BKL_MOST_SIDES 5
 
 typedef struct
 {

@@ -113,6 +113,13 @@ find_turns (BklParting *parting)
     }
 }
 
+gboolean
+bkl_parting_applies (const BklExplanation *a, const BklExplanation *b)
+{
+  return !g_str_equal (a->question->model->checksum, b->question->model->checksum)
+         && g_str_equal (a->input->checksum, b->input->checksum);
+}
+
 BklParting *
 bkl_parting_find (BklExplainer *explainer, const BklQuestion *question, const BklQuestion *other,
                   GCancellable *cancellable, GError **error)

@@ -21,6 +21,9 @@ typedef struct
   int steepest;  /* the pair that is furthest above all before it; -1 like `first` */
 } BklParting;
 
+/* Whether two models were shown the same picture. */
+gboolean bkl_parting_applies (const BklExplanation *a, const BklExplanation *b);
+
 /* Pairs layers of one shape by their names, and linear layers that have no namesake by their order. */
 BklParting *bkl_parting_find (BklExplainer *explainer, const BklQuestion *question, const BklQuestion *other,
                               GCancellable *cancellable, GError **error);

@@ -27,7 +27,9 @@ engine_tests = {
 
 foreach name, runs_cli : engine_tests
   test('engine-' + name,
-    executable('test-' + name, f'test-@name@.c', link_with: engine_test_support, dependencies: engine_dep),
+    executable('test-' + name, f'test-@name@.c', link_with: engine_test_support,
+      dependencies: name == 'cli-studies' ? draw_dep : engine_dep,
+    ),
     depends: [data_targets, gpu_modules, runs_cli ? backlit_cli : []],
     env: engine_test_env,
     protocol: 'tap',

@@ -1,8 +1,11 @@
 /* The verbs compare, channels, score and tune. */
 
+#include <glib/gstdio.h>
+
 #include "engine/formats/bkl-npy.h"
 #include "tests/engine/bkl-test-cli.h"
 #include "tests/engine/bkl-test-graph.h"
+#include "ui/draw/bkl-png.h"
 
 #define TEXT(root, path) json_node_get_string (bkl_test_json_at (root, path))
 #define NUMBER(root, path) json_node_get_double (bkl_test_json_at (root, path))
@@ -21,7 +24,7 @@ test_compare (void)
 {
   JsonNode *report = bkl_test_cli_json (RUN ("compare",
                                              "--json --npy maps.npy --versus '--edit image@1,1,4,4=paint:0' --versus "
-                                             "\"--input '%s'\" --versus '--model sample --edit middle.relu=scale:0.5'",
+                                             "\"--input '%s'\" --versus '--method grad-cam'",
                                              picture ("02-trouser")));
   g_autoptr (BklArray) maps = bkl_npy_read (bkl_test_cli_file ("maps.npy"), NULL);
 
@@ -30,7 +33,42 @@ test_compare (void)
   g_assert_cmpstr (TEXT (report, "$.sides[2].target.label"), ==, "Trouser");
   g_assert_cmpfloat_with_epsilon (NUMBER (report, "$.sides[1].correlations[1]"), 1, 1e-6);
   g_assert_cmpfloat (NUMBER (report, "$.sides[2].correlations[0]"), <, 0.9);
-  bkl_test_assert_holds (TEXT (report, "$.sides[3].parting.first"), "middle/relu");
+  g_assert_true (json_node_get_boolean (bkl_test_json_at (report, "$.normalised")));
+}
+
+static GBytes *
+read_file (const char *name)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (bkl_test_cli_file (name));
+
+  return g_file_load_bytes (file, NULL, NULL, NULL);
+}
+
+/* An exported comparison carries both models and a loaded array without their folders, and can be drawn again. */
+static void
+test_models (void)
+{
+#define CHAIN "x: 1x1x2x2 = 1 2 3 4; u: 1x1x1x1 = 2; v: 1x1x1x1 = %s; a = Conv (x, u); b = Conv (a, v)"
+  const BklQuestion *one = bkl_test_graph (CHAIN, "1"), *other = bkl_test_graph (CHAIN, "0.5");
+  g_autofree char *folder = g_path_get_dirname (one->input);
+  g_autofree char *path = g_build_filename (folder, "both.png", NULL);
+  JsonNode *report = bkl_test_cli_json (bkl_test_cli (
+      "compare '%s' '%s' --device cpu --json --differences -o '%s' --edit 'x=load:%s' --versus \"--model '%s'\"",
+      one->model->path, one->input, path, one->input, other->model->path));
+  g_autoptr (GBytes) first = NULL;
+  g_autoptr (GBytes) again = NULL;
+  g_autofree char *note = NULL;
+
+  g_assert_cmpstr (TEXT (report, "$.sides[1].parting.first"), ==, "b");
+  g_assert_cmpfloat_with_epsilon (NUMBER (report, "$.sides[1].parting.layers[2].distance"), 0.5, 1e-5);
+  g_assert_cmpint (bkl_test_cli ("render '%s' --device cpu -o again.png", path)->status, ==, 0);
+  g_assert_cmpint (g_rename (path, bkl_test_cli_file ("both.png")), ==, 0);
+  first = read_file ("both.png");
+  again = read_file ("again.png");
+  g_assert_true (g_bytes_equal (first, again));
+  note = bkl_png_read_note (bkl_test_cli_file ("both.png"));
+  bkl_test_assert_holds (note, "x=load:");
+  g_assert_null (strstr (note, folder + 1));
 }
 
 static void
@@ -82,6 +120,7 @@ main (int argc, char **argv)
 {
   bkl_test_init (&argc, &argv);
   g_test_add_func ("/cli-studies/compare", test_compare);
+  g_test_add_func ("/cli-studies/models", test_models);
   g_test_add_func ("/cli-studies/channels", test_channels);
   g_test_add_func ("/cli-studies/tune", test_tune);
   g_test_add_func ("/cli-studies/mistakes", test_mistakes);

@@ -53,6 +53,7 @@ set_up (Fixture *f, gconstpointer data G_GNUC_UNUSED)
                                .against = BKL_NO_CLASS,
                                .preset = "epsilon",
                                .rules = g_ptr_array_new () };
+  f->question.through = f->question.edits = f->question.rules;
   f->explanation = (BklExplanation){
     .question = &f->question, .input = &f->input, .map = map, .rules = f->rules, .entries = f->entries
   };

@@ -6,7 +6,6 @@
 #include "engine/base/bkl-error.h"
 #include "engine/formats/bkl-user-file.h"
 #include "ui/draw/bkl-page.h"
-#include "ui/draw/bkl-png.h"
 
 /* Of a PDF page, in points: what readers agree to show. */
 #define LONGEST_PDF_SIDE 14400.0
@@ -37,7 +36,8 @@ append_bytes (void *text, const unsigned char *bytes, unsigned int length)
 }
 
 static gboolean
-write_vectors (BklPage *page, double width, double height, BklFormat format, const char *path, GError **error)
+write_vectors (BklPaintFunc paint, gpointer data, double width, double height, BklFormat format, const char *path,
+               GError **error)
 {
   double shrink = format == BKL_FORMAT_PDF ? MIN (LONGEST_PDF_SIDE / MAX (width, height), 1) : 1;
   g_autoptr (GString) bytes = g_string_new (NULL);
@@ -50,13 +50,21 @@ write_vectors (BklPage *page, double width, double height, BklFormat format, con
   cairo_status_t status;
 
   cairo_scale (cr, shrink, shrink);
-  bkl_page_paint (cr, page);
+  paint (cr, data);
   cairo_surface_finish (surface);
   status = cairo_status (cr) != CAIRO_STATUS_SUCCESS ? cairo_status (cr) : cairo_surface_status (surface);
   if (status == CAIRO_STATUS_SUCCESS && g_file_set_contents (path, bytes->str, (gssize) bytes->len, &cause))
     return TRUE;
   return BKL_FAIL (error, OUTPUT, _ ("Cannot write “%s”. Choose another place for it. (%s)"), name,
                    cause != NULL ? cause->message : cairo_status_to_string (status));
+}
+
+gboolean
+bkl_export_write (BklPaintFunc paint, gpointer data, double width, double height, BklFormat format, const char *note,
+                  const char *path, GError **error)
+{
+  return format == BKL_FORMAT_PNG ? bkl_png_write_with_note (path, width, height, paint, data, note, error)
+                                  : write_vectors (paint, data, width, height, format, path, error);
 }
 
 gboolean
@@ -78,10 +86,8 @@ bkl_export_drawing (const BklExplanation *explanation, const BklExplanation *for
 
   page = bkl_page_new (explanation, for_cards, options);
   bkl_page_get_size (page, &width, &height);
-  if (format != BKL_FORMAT_PNG)
-    return write_vectors (page, width, height, format, path, error);
   note = write_note (explanation, options);
-  return bkl_png_write_with_note (path, width, height, bkl_page_paint, page, note, error);
+  return bkl_export_write (bkl_page_paint, page, width, height, format, note, path, error);
 }
 
 gboolean

@@ -4,6 +4,7 @@
 
 #include "engine/session/bkl-session.h"
 #include "ui/draw/bkl-export-options.h"
+#include "ui/draw/bkl-png.h"
 
 typedef enum
 {
@@ -20,6 +21,10 @@ BklFormat bkl_export_find_format (const char *path);
  * leaves no new file, and an existing one as it was. */
 gboolean bkl_export_drawing (const BklExplanation *explanation, const BklExplanation *for_cards,
                              const BklExportOptions *options, BklFormat format, const char *path, GError **error);
+
+/* Any drawing. Only a PNG carries the note. */
+gboolean bkl_export_write (BklPaintFunc paint, gpointer data, double width, double height, BklFormat format,
+                           const char *note, const char *path, GError **error);
 
 /* Whether the file is a session by its name, or a PNG that carries one. It reads only the PNG's first chunks. */
 gboolean bkl_export_holds_session (const char *path);

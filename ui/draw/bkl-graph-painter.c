@@ -219,7 +219,9 @@ bkl_graph_paint (cairo_t *cr, const BklScene *scene, BklCards *cards, const BklE
     {
       const BklRect *area = &layout->cards[i].area;
 
-      if (bkl_rect_overlaps (area, &painter.view))
+      if (scene->card_notes[i] != NULL)
+        bkl_note_paint (scene->card_notes[i], cr, area, painter.palette);
+      else if (bkl_rect_overlaps (area, &painter.view))
         bkl_cards_paint (cards, cr, scene->card_parts[i], area->x, area->y,
                          scene->card_parts[i] == chosen ? BKL_CARD_CHOSEN : 0);
       if (flows != NULL && painter.zoom >= BKL_LEAST_ZOOM_WITH_DETAIL && area->x > clip.x

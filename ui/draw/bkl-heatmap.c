@@ -85,6 +85,12 @@ bkl_heatmap_get_pixel (const BklLook *look, gboolean is_overlay, double strength
 BklHeatmap *
 bkl_heatmap_new (const BklMap *map, const BklLook *look, const BklInput *under)
 {
+  return bkl_heatmap_new_on_scale (map, look, under, NULL);
+}
+
+BklHeatmap *
+bkl_heatmap_new_on_scale (const BklMap *map, const BklLook *look, const BklInput *under, const BklRange *scale)
+{
   BklHeatmap *heatmap = g_new (BklHeatmap, 1);
   g_autofree float *smoothed = NULL;
   BklMap drawn = *map;
@@ -96,6 +102,8 @@ bkl_heatmap_new (const BklMap *map, const BklLook *look, const BklInput *under)
   if (heatmap->look.smoothing > 0)
     drawn.values = smoothed = bkl_blur (map, heatmap->look.smoothing / 100 * MAX (map->width, map->height));
   heatmap->range = bkl_range_measure (&drawn, heatmap->look.clip);
+  if (scale != NULL)
+    heatmap->range = (BklRange){ heatmap->range.state, scale->limit, scale->peak };
   if (heatmap->range.state != BKL_RANGE_DRAWABLE || map->is_vector)
     return heatmap;
 

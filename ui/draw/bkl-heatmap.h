@@ -22,6 +22,11 @@ typedef struct
 /* `map` must outlive the result. With `under`, a map that has rows and columns becomes an overlay on that picture. A
  * `look` of NULL is the default. */
 BklHeatmap *bkl_heatmap_new (const BklMap *map, const BklLook *look, const BklInput *under);
+
+/* The same, with the ends and the peak of `scale`, which it shares with other maps. */
+BklHeatmap *bkl_heatmap_new_on_scale (const BklMap *map, const BklLook *look, const BklInput *under,
+                                      const BklRange *scale);
+
 void bkl_heatmap_free (BklHeatmap *heatmap);
 
 /* The pixel of its cells for a strength from −1 to 1. */

@@ -4,6 +4,7 @@
 
 #include "ui/draw/bkl-graph-painter.h"
 #include "ui/draw/bkl-legend.h"
+#include "ui/draw/bkl-study-wording.h"
 #include "ui/draw/bkl-wording.h"
 
 #define MARGIN 20.0
@@ -82,7 +83,7 @@ static void
 plan_graph (BklPage *page, GStrv unfolded)
 {
   g_autoptr (GBytes) folding = bkl_folding_new_from_names (page->outline, (const char *const *) unfolded);
-  BklScene *scene = bkl_scene_new (page->outline, folding);
+  BklScene *scene = bkl_scene_new_with_notes (page->outline, folding, bkl_notes_list (page->explanation));
   const BklGraphLayout *layout = scene->layout;
   double best = sqrt (layout->n_columns * layout->height * WIDTH_OVER_HEIGHT / BKL_GRAPH_COLUMN_PITCH);
   double n_bands = ceil (layout->n_columns / MAX (best, LEAST_BAND_COLUMNS));
@@ -166,8 +167,11 @@ paint_heading (const BklPage *page, cairo_t *cr)
                           ? page->model->layers[page->explanation->layer].title
                           : NULL;
 
-  /* Without a layer, the list ends one early. */
-  g_autofree char *details = g_strjoin (" · ", page->model->title, picture, method, layer, NULL);
+  g_autofree char *places = bkl_word_places (question);
+
+  /* The list ends early without places or a layer. */
+  g_autofree char *details = g_strjoin (" · ", page->model->title, picture, method, layer != NULL ? layer : places,
+                                        layer != NULL ? places : NULL, NULL);
   BklRect line = { MARGIN, MARGIN - 4, page->width - 2 * MARGIN, 24 };
 
   bkl_paint_text (cr, target, &line, &(BklTextStyle){ .size = 18, .colour = page->palette->text, .bold = TRUE });

@@ -12,6 +12,26 @@ get_card (const BklScene *scene, guint layer)
   return scene->card_of_part[scene->outline->card_of_layer[layer]];
 }
 
+/* Gives cards to the notes that follow the card `last` and its part, and returns the last of them. */
+static guint
+list_notes (BklScene *scene, guint last, gboolean are_edits)
+{
+  guint part = scene->card_parts[last];
+
+  for (guint i = 0; i < scene->notes->len; i++)
+    {
+      const BklNote *note = &g_array_index (scene->notes, BklNote, i);
+
+      if (note->is_edit == are_edits
+          && (!are_edits || bkl_outline_holds (scene->outline, part, scene->outline->card_of_layer[note->layer])))
+        {
+          scene->card_notes[++last] = note;
+          scene->card_parts[last] = part;
+        }
+    }
+  return last;
+}
+
 /* Returns the number of nodes. */
 static guint
 list_nodes (BklScene *scene, BklGraphNode *nodes)
@@ -21,7 +41,7 @@ list_nodes (BklScene *scene, BklGraphNode *nodes)
 
   for (guint part = 0; part < scene->outline->n_parts;)
     {
-      guint end = parts[part].end;
+      guint end = parts[part].end, last;
 
       if (bkl_folding_is_unfolded (scene->folding, part))
         {
@@ -31,14 +51,37 @@ list_nodes (BklScene *scene, BklGraphNode *nodes)
           continue;
         }
       scene->card_parts[n_nodes] = part;
+      last = scene->exits[n_nodes] = list_notes (scene, n_nodes, TRUE);
       for (guint outer = parts[part].parent; outer != BKL_NO_PART && parts[outer].end == end;
            outer = parts[outer].parent)
-        nodes[n_nodes].closes++;
+        nodes[last].closes++;
       while (part < end)
         scene->card_of_part[part++] = n_nodes;
-      n_nodes++;
+      n_nodes = last + 1;
     }
-  return n_nodes;
+  return list_notes (scene, n_nodes - 1, FALSE) + 1;
+}
+
+/* An edit reads the card before it. A query's node reads its operands, or else the logits. */
+static void
+connect_notes (const BklScene *scene, BklGraphNode *nodes, guint n_nodes, guint *inputs)
+{
+  for (guint to = 0; to < n_nodes; to++)
+    {
+      const BklNote *note = scene->card_notes[to];
+      guint n = 0;
+
+      if (note == NULL)
+        continue;
+      for (guint from = to; !note->is_edit && scene->card_notes[--from] != NULL;)
+        if (scene->card_notes[from]->reader == note - (const BklNote *) scene->notes->data)
+          inputs[n++] = from;
+      if (n == 0)
+        inputs[n++] = note->is_edit ? to - 1 : scene->exits[get_card (scene, note->layer)];
+      nodes[to].inputs = inputs;
+      nodes[to].n_inputs = n;
+      inputs += n;
+    }
 }
 
 /* Returns the array that the nodes' inputs point into. */
@@ -52,7 +95,7 @@ connect_nodes (const BklScene *scene, BklGraphNode *nodes, guint n_nodes)
 
   for (guint i = 0; i < model->n_layers; i++)
     n_inputs += model->layers[i].n_inputs;
-  inputs = g_new (guint, n_inputs + 1);
+  inputs = g_new (guint, n_inputs + 1 + 2 * scene->notes->len);
 
   /* Only a card's first layer reads anything outside it. */
   n_inputs = 0;
@@ -70,23 +113,34 @@ connect_nodes (const BklScene *scene, BklGraphNode *nodes, guint n_nodes)
           if (nodes[to].n_inputs++ == 0)
             nodes[to].inputs = &inputs[n_inputs];
           last_reader[from] = to;
-          inputs[n_inputs++] = from;
+          inputs[n_inputs++] = scene->exits[from];
         }
     }
+  connect_notes (scene, nodes, n_nodes, inputs + n_inputs);
   return inputs;
 }
 
 BklScene *
 bkl_scene_new (BklOutline *outline, GBytes *folding)
 {
+  return bkl_scene_new_with_notes (outline, folding, bkl_notes_list (NULL));
+}
+
+BklScene *
+bkl_scene_new_with_notes (BklOutline *outline, GBytes *folding, GArray *notes)
+{
+  guint most = outline->n_parts + notes->len;
   BklScene *scene = g_new (BklScene, 1);
-  g_autofree BklGraphNode *nodes = g_new0 (BklGraphNode, outline->n_parts);
+  g_autofree BklGraphNode *nodes = g_new0 (BklGraphNode, most);
   g_autofree guint *inputs = NULL;
   guint n_nodes;
 
   *scene = (BklScene){ .outline = bkl_outline_ref (outline),
                        .folding = g_bytes_ref (folding),
-                       .card_parts = g_new0 (guint, outline->n_parts),
+                       .notes = notes,
+                       .card_notes = g_new0 (const BklNote *, most),
+                       .exits = g_new0 (guint, most),
+                       .card_parts = g_new0 (guint, most),
                        .frame_parts = g_new0 (guint, outline->n_parts),
                        .card_of_part = g_new0 (guint, outline->n_parts) };
   n_nodes = list_nodes (scene, nodes);
@@ -101,6 +155,9 @@ bkl_scene_free (BklScene *scene)
   bkl_graph_layout_free (scene->layout);
   bkl_outline_unref (scene->outline);
   g_bytes_unref (scene->folding);
+  g_array_unref (scene->notes);
+  g_free (scene->card_notes);
+  g_free (scene->exits);
   g_free (scene->card_parts);
   g_free (scene->frame_parts);
   g_free (scene->card_of_part);
@@ -126,8 +183,20 @@ bkl_scene_pick (const BklScene *scene, double x, double y, gboolean *on_handle)
   *on_handle = frame >= 0;
   if (card == BKL_NO_CARD)
     return frame >= 0 ? scene->frame_parts[frame] : BKL_NO_PART;
-  *on_handle = scene->outline->parts[scene->card_parts[card]].is_block && down >= 0 && down <= HANDLE_HEIGHT;
+  *on_handle = scene->card_notes[card] == NULL && scene->outline->parts[scene->card_parts[card]].is_block && down >= 0
+               && down <= HANDLE_HEIGHT;
   return scene->card_parts[card];
+}
+
+guint
+bkl_scene_step (const BklScene *scene, guint card, BklTowards towards)
+{
+  guint before;
+
+  do
+    card = bkl_graph_layout_step (scene->layout, before = card, towards);
+  while (scene->card_notes[card] != NULL && card != before);
+  return card;
 }
 
 static void
@@ -137,11 +206,33 @@ add_shares (const BklScene *scene, guint layer, const BklEntry *entry, BklEdgeFl
 
   for (const BklShare *share = entry->shares; share < entry->shares + entry->n_shares; share++)
     for (guint e = card->first_edge; e < card->first_edge + card->n_edges; e++)
-      if (scene->layout->edges[e].from == get_card (scene, share->to))
+      if (scene->layout->edges[e].from == scene->exits[get_card (scene, share->to)])
         {
           flows[e].net += share->positive + share->negative;
           flows[e].size += share->positive - share->negative;
         }
+}
+
+/* Relevance passes an edit unchanged. A query's node passes on its share of what starts at the logits. */
+static void
+add_notes (const BklScene *scene, const BklEntry *logits, BklEdgeFlow *flows)
+{
+  const BklGraphLayout *layout = scene->layout;
+
+  for (guint e = layout->n_edges; e-- > 0;)
+    {
+      const BklNote *from = scene->card_notes[layout->edges[e].from], *to = scene->card_notes[layout->edges[e].to];
+      const BklNote *operand = from != NULL && !from->is_edit ? from : to;
+
+      if (to != NULL && !to->is_edit)
+        flows[e] = (BklEdgeFlow){ .net = operand->share,
+                                  .size = fabs (operand->share) * (logits->positive - logits->negative) };
+      if (from != NULL && from->is_edit)
+        {
+          flows[layout->cards[layout->edges[e].from].first_edge].net += flows[e].net;
+          flows[layout->cards[layout->edges[e].from].first_edge].size += flows[e].size;
+        }
+    }
 }
 
 static void
@@ -164,6 +255,8 @@ bkl_scene_measure_flows (const BklScene *scene, const BklEntry *entries)
 
   for (guint i = 0; entries != NULL && i < scene->outline->model->n_layers; i++)
     add_shares (scene, i, &entries[i], flows);
+  if (entries != NULL && entries[scene->outline->model->n_layers - 1].n_shares > 0)
+    add_notes (scene, &entries[scene->outline->model->n_layers - 1], flows);
   for (guint i = 0; i < layout->n_cards; i++)
     share_out (&layout->cards[i], flows);
   for (guint e = layout->n_edges; e-- > 0;)

@@ -5,6 +5,7 @@
 #include "engine/explain/bkl-account.h"
 #include "ui/draw/bkl-folding.h"
 #include "ui/draw/bkl-graph-layout.h"
+#include "ui/draw/bkl-notes.h"
 
 typedef struct
 {
@@ -13,6 +14,10 @@ typedef struct
   BklGraphLayout *layout;
   guint *card_parts, *frame_parts; /* the part that each of the layout's cards and frames shows */
   guint *card_of_part;             /* the layout's card that shows or hides it; for a frame, its first */
+
+  GArray *notes;
+  const BklNote **card_notes; /* for each of the layout's cards, or NULL. A note's part is the one that it follows */
+  guint *exits;               /* for each card, the one that its readers read: itself, or the last edit after it */
 } BklScene;
 
 /* The relevance on an edge. A size is a sum of magnitudes, so that for and against do not cancel. */
@@ -24,6 +29,10 @@ typedef struct
 } BklEdgeFlow;
 
 BklScene *bkl_scene_new (BklOutline *outline, GBytes *folding);
+
+/* Takes the notes, which become cards too. */
+BklScene *bkl_scene_new_with_notes (BklOutline *outline, GBytes *folding, GArray *notes);
+
 void bkl_scene_free (BklScene *scene);
 
 /* The card or the frame that shows a part, or the card of the folded block that hides it. */
@@ -32,6 +41,9 @@ BklRect bkl_scene_get_area (const BklScene *scene, guint part);
 /* The part whose card or header is at this point, or BKL_NO_PART. `on_handle` tells whether a click there folds or
  * unfolds it. */
 guint bkl_scene_pick (const BklScene *scene, double x, double y, gboolean *on_handle);
+
+/* As bkl_graph_layout_step(), but past notes. */
+guint bkl_scene_step (const BklScene *scene, guint card, BklTowards towards);
 
 /* One for each edge, which the caller frees. Sizes are relative to the largest. NULL if no relevance flows. */
 BklEdgeFlow *bkl_scene_measure_flows (const BklScene *scene, const BklEntry *entries);
