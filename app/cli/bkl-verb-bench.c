@@ -46,12 +46,14 @@ report_traffic (BklCli *cli, const Figure *figure, BklTraffic before)
   REPORT (segments);
   REPORT (launches);
   REPORT (waits);
+  REPORT (operations);
   REPORT (bytes_in_memory);
   REPORT (bytes_to_device);
   REPORT (bytes_from_device);
 #undef REPORT
-  bkl_cli_report_say (cli->report, _ ("%14slaunches: %lld, segments: %lld, waits: %lld"), "",
-                      (long long) after.launches, (long long) after.segments, (long long) after.waits);
+  bkl_cli_report_say (cli->report, _ ("%14slaunches: %lld, segments: %lld, waits: %lld, GFLOP: %.2f"), "",
+                      (long long) after.launches, (long long) after.segments, (long long) after.waits,
+                      (double) after.operations / 1e9);
   bkl_cli_report_say (cli->report, _ ("%14sMB moved in memory: %.1f, to the device: %.3f, from it: %.3f"), "",
                       (double) after.bytes_in_memory / 1e6, (double) after.bytes_to_device / 1e6,
                       (double) after.bytes_from_device / 1e6);

@@ -10,7 +10,7 @@
 G_BEGIN_DECLS
 
 /* Raise this when the table or the meaning of a step changes. */
-#define BKL_BACKEND_REVISION 2
+#define BKL_BACKEND_REVISION 3
 
 /* A module from another build would misread steps, so their size and the formulas' order are part of the version. */
 #define BKL_BACKEND_FORMULA_NAME(NAME, name, arity) " " #name #arity
@@ -38,7 +38,7 @@ typedef struct
   float *(*allocate) (gpointer context, gint64 length, GError **error);
   void (*release) (gpointer context, float *data);
   gboolean (*write) (gpointer context, float *data, const float *values, gint64 length, GError **error);
-  gboolean (*read) (gpointer context, const float *data, float *values, gint64 length, GError **error);
+  gboolean (*read) (gpointer context, const BklFetch *fetches, guint n_fetches, GError **error);
 
   gint64 (*packed_length) (gpointer context, BklKernel kernel, const BklWindow *window, GError **error);
 

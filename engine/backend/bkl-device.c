@@ -1,5 +1,6 @@
 #include "engine/backend/bkl-device.h"
 
+#include "engine/backend/bkl-chain.h"
 #include "engine/backend/bkl-registry.h"
 #include "engine/backend/bkl-step-check.h"
 #include "engine/base/bkl-error.h"
@@ -160,15 +161,23 @@ bkl_device_write (const BklBuffer *buffer, gint64 offset, const float *values, g
 }
 
 gboolean
+bkl_device_fetch (BklDevice *device, const BklFetch *fetches, guint n_fetches, GError **error)
+{
+  for (const BklFetch *fetch = fetches; fetch < fetches + n_fetches; fetch++)
+    {
+      if (!check_transfer (fetch->buffer, fetch->offset, fetch->length, error))
+        return FALSE;
+      g_assert (fetch->buffer->device == device);
+      device->traffic.bytes_from_device += fetch->length * (gint64) sizeof (float);
+    }
+  device->traffic.waits++;
+  return device->backend->read (device->context, fetches, n_fetches, error);
+}
+
+gboolean
 bkl_device_read (const BklBuffer *buffer, gint64 offset, float *values, gint64 length, GError **error)
 {
-  BklDevice *device = buffer->device;
-
-  if (!check_transfer (buffer, offset, length, error))
-    return FALSE;
-  device->traffic.bytes_from_device += length * (gint64) sizeof *values;
-  device->traffic.waits++;
-  return length == 0 || device->backend->read (device->context, buffer->data + offset, values, length, error);
+  return bkl_device_fetch (buffer->device, &(BklFetch){ buffer, offset, length, values }, 1, error);
 }
 
 gint64
@@ -191,6 +200,16 @@ count_bytes (const BklView *view)
   return bytes;
 }
 
+static gint64
+count_operations (const BklStep *step)
+{
+  const BklWindow *w = &step->window;
+
+  if (step->kernel == BKL_KERNEL_CONV || step->kernel == BKL_KERNEL_CONV_TRANSPOSED)
+    return 2 * w->maps * w->out[0] * w->out[1] * bkl_window_weights (w);
+  return step->kernel == BKL_KERNEL_MATMUL ? 2 * bkl_step_count_outputs (step) * step->in[0].dims[3] : 0;
+}
+
 static BklTraffic
 measure (const BklDevice *device, gpointer prepared, const BklStep *steps, guint n_steps)
 {
@@ -201,6 +220,7 @@ measure (const BklDevice *device, gpointer prepared, const BklStep *steps, guint
       for (guint k = 0; k < step->n_inputs; k++)
         traffic.bytes_in_memory += step->links[k] == 0 ? count_bytes (&step->in[k]) : 0;
       traffic.bytes_in_memory += step->transient ? 0 : count_bytes (&step->out);
+      traffic.operations += count_operations (step);
     }
   return traffic;
 }
@@ -242,6 +262,7 @@ bkl_segment_run (BklSegment *segment, GError **error)
 
   device->traffic.segments++;
   device->traffic.launches += segment->traffic.launches;
+  device->traffic.operations += segment->traffic.operations;
   device->traffic.bytes_in_memory += segment->traffic.bytes_in_memory;
   return segment->prepared == NULL || device->backend->run (device->context, segment->prepared, error);
 }

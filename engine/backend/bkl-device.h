@@ -46,6 +46,9 @@ void bkl_device_release (BklBuffer *buffer);
 gboolean bkl_device_write (const BklBuffer *buffer, gint64 offset, const float *values, gint64 length, GError **error);
 gboolean bkl_device_read (const BklBuffer *buffer, gint64 offset, float *values, gint64 length, GError **error);
 
+/* Reads from buffers of one device, and waits for it only once. */
+gboolean bkl_device_fetch (BklDevice *device, const BklFetch *fetches, guint n_fetches, GError **error);
+
 /* The length of the output of BKL_KERNEL_PACK or BKL_KERNEL_PACK_TRANSPOSED, or -1 with an error. */
 gint64 bkl_device_packed_length (BklDevice *device, BklKernel kernel, const BklWindow *window, GError **error);
 

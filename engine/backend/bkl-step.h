@@ -85,12 +85,21 @@ typedef struct
   guint8 links[BKL_MAX_OPERANDS]; /* for an input that is an output of the chain: how many steps back that is made */
 } BklStep;
 
+/* Floats of a buffer that are to be copied to the host. */
+typedef struct
+{
+  const BklBuffer *buffer;
+  gint64 offset, length;
+  float *values;
+} BklFetch;
+
 /* What runs have cost. */
 typedef struct
 {
   gint64 segments;
   gint64 launches;        /* of kernels, where a call of a library counts as one */
   gint64 waits;           /* of the host for a result */
+  gint64 operations;      /* two for each term of a matrix product or convolution, those that are skipped included */
   gint64 bytes_in_memory; /* that the kernels read and write, if each goes once over its tensors */
   gint64 bytes_to_device, bytes_from_device;
 } BklTraffic;

@@ -133,9 +133,12 @@ cpu_write (gpointer context G_GNUC_UNUSED, float *data, const float *values, gin
 }
 
 static gboolean
-cpu_read (gpointer context, const float *data, float *values, gint64 length, GError **error)
+cpu_read (gpointer context G_GNUC_UNUSED, const BklFetch *fetches, guint n_fetches, GError **error G_GNUC_UNUSED)
 {
-  return cpu_write (context, values, data, length, error);
+  for (const BklFetch *fetch = fetches; fetch < fetches + n_fetches; fetch++)
+    if (fetch->length > 0)
+      memcpy (fetch->values, fetch->buffer->data + fetch->offset, fetch->length * sizeof (float));
+  return TRUE;
 }
 
 static gint64

@@ -106,24 +106,46 @@ gpu_write (gpointer context, float *data, const float *values, gint64 length, GE
   return TRUE;
 }
 
-/* The stream runs in order, so staged writes have left the pinned memory before this fills it. */
+/* Goes through the floats from `first` up to `first + staging_length`, counted along all the fetches. It has the GPU
+ * copy them into the pinned memory or, once they `have_arrived`, takes them out. */
 static gboolean
-gpu_read (gpointer context, const float *data, float *values, gint64 length, GError **error)
+fetch_part (BklGpu *gpu, const BklFetch *fetches, guint n_fetches, gint64 first, bool have_arrived, GError **error)
 {
-  auto *gpu = static_cast<BklGpu *> (context);
+  gint64 place = -first;
 
-  if (!bkl_gpu_check (cudaSetDevice (gpu->index), error))
-    return FALSE;
-  for (gint64 done = 0; done < length; done += staging_length)
+  for (const BklFetch *fetch = fetches; fetch < fetches + n_fetches; place += fetch++->length)
     {
-      gsize size = MIN (length - done, staging_length) * sizeof (float);
+      gint64 start = MAX (-place, 0), length = MIN (fetch->length, staging_length - place) - start;
 
-      if (!bkl_gpu_check (cudaMemcpyAsync (gpu->staging, data + done, size, cudaMemcpyDeviceToHost, gpu->stream), error)
-          || !wait_for_stream (gpu, error))
+      if (length <= 0)
+        continue;
+
+      float *staged = gpu->staging + (place + start);
+      const float *data = fetch->buffer->data + fetch->offset + start;
+      gsize size = length * sizeof (float);
+
+      if (have_arrived)
+        memcpy (fetch->values + start, staged, size);
+      else if (!bkl_gpu_check (cudaMemcpyAsync (staged, data, size, cudaMemcpyDeviceToHost, gpu->stream), error))
         return FALSE;
-      memcpy (values + done, gpu->staging, size);
     }
   return TRUE;
+}
+
+/* The stream runs in order, so staged writes have left the pinned memory before this fills it. */
+static gboolean
+gpu_read (gpointer context, const BklFetch *fetches, guint n_fetches, GError **error)
+{
+  auto *gpu = static_cast<BklGpu *> (context);
+  gboolean ok = bkl_gpu_check (cudaSetDevice (gpu->index), error);
+  gint64 total = 0;
+
+  for (guint i = 0; i < n_fetches; i++)
+    total += fetches[i].length;
+  for (gint64 first = 0; first < total && ok; first += staging_length)
+    ok = fetch_part (gpu, fetches, n_fetches, first, false, error) && wait_for_stream (gpu, error)
+         && fetch_part (gpu, fetches, n_fetches, first, true, error);
+  return ok;
 }
 
 static guint

@@ -3,7 +3,8 @@
 #include "engine/program/bkl-arena.h"
 #include "engine/program/bkl-fusion.h"
 
-#define MOST_COPIED 65536
+/* Results up to so many floats are kept on the host too, and are not fetched again until they change. */
+#define MOST_COPIED (4 << 20)
 
 typedef struct
 {
@@ -19,6 +20,7 @@ struct BklProgram
   guint n_tasks;
   BklTask *tasks;      /* by the values' indices */
   GPtrArray *schedule; /* the tasks that run */
+  GPtrArray *results;
   GArray *segments;
   guint n_segments_run; /* under BKL_RUN_ONCE */
   BklBuffer scratch;
@@ -138,6 +140,7 @@ bkl_program_new (BklRecorder *recorder, const BklView *results, guint n_results,
   program->n_tasks = values->len;
   program->tasks = g_new0 (BklTask, values->len);
   program->schedule = g_ptr_array_new ();
+  program->results = g_ptr_array_new ();
   program->segments = g_array_new (FALSE, FALSE, sizeof (Segment));
 
   for (guint i = 0; i < n_results; i++)
@@ -150,6 +153,8 @@ bkl_program_new (BklRecorder *recorder, const BklView *results, guint n_results,
       task->is_kept = task->is_result || task->value->n_steps == 0;
       if (task->value->n_steps > 0)
         g_ptr_array_add (program->schedule, task);
+      if (task->is_result)
+        g_ptr_array_add (program->results, task);
     }
   cut_into_segments (program);
   bkl_fusion_join (program->tasks, program->schedule);
@@ -168,6 +173,7 @@ bkl_program_free (BklProgram *program)
     bkl_device_release (&program->scratch);
   g_array_unref (program->segments);
   g_ptr_array_unref (program->schedule);
+  g_ptr_array_unref (program->results);
   g_free (program->tasks);
   g_free (program);
 }
@@ -220,7 +226,7 @@ want_if_stale (BklProgram *program, const BklTask *task)
 }
 
 static void
-want_stale_segments (BklProgram *program, const BklTask *result)
+find_due_times (BklProgram *program)
 {
   BklTask *operand;
 
@@ -232,7 +238,13 @@ want_stale_segments (BklProgram *program, const BklTask *result)
       for (guint at = 0; (operand = bkl_task_next_operand (program->tasks, task, &at));)
         task->due = MAX (task->due, operand->due);
     }
-  want_if_stale (program, result);
+}
+
+static void
+want_stale_operands (BklProgram *program)
+{
+  BklTask *operand;
+
   for (guint place = program->schedule->len; place-- > 0;)
     {
       const BklTask *task = program->schedule->pdata[place];
@@ -271,22 +283,69 @@ run (BklProgram *program, Segment *segment, GError **error)
   return ran;
 }
 
-/* Each transfer waits for the device, so a small result that has not changed is not fetched again. */
+/* The results of one pass are made and fetched together, so that the host waits for the device only once. */
 static gboolean
-fetch (BklTask *task, BklView result, float *numbers, GError **error)
+comes_along (const BklTask *task, const BklTask *asked)
 {
   const BklValue *value = task->value;
 
-  if (value->buffer.length > MOST_COPIED || value->n_steps == 0)
-    return bkl_device_read (result.buffer, result.offset, numbers, bkl_view_count (result), error);
-  if (task->copy == NULL)
-    task->copy = g_new (float, value->buffer.length);
-  if (task->copied_at != value->written_at
-      && !bkl_device_read (result.buffer, 0, task->copy, value->buffer.length, error))
-    return FALSE;
-  task->copied_at = value->written_at;
-  memcpy (numbers, task->copy + result.offset, bkl_view_count (result) * sizeof *numbers);
+  return value->n_steps > 0 && value->stage == asked->value->stage && value->buffer.length <= MOST_COPIED;
+}
+
+static gboolean
+fetch (BklProgram *program, const BklTask *asked, BklView result, float *numbers, GError **error)
+{
+  g_autoptr (GArray) fetches = g_array_new (FALSE, FALSE, sizeof (BklFetch));
+
+  if (!comes_along (asked, asked))
+    g_array_append_vals (fetches, &(BklFetch){ result.buffer, result.offset, bkl_view_count (result), numbers }, 1);
+  for (guint i = 0; i < program->results->len; i++)
+    {
+      BklTask *task = program->results->pdata[i];
+      const BklBuffer *buffer = &task->value->buffer;
+
+      if (!comes_along (task, asked) || task->copied_at == task->value->written_at)
+        continue;
+      if (task->copy == NULL)
+        task->copy = g_new (float, buffer->length);
+      task->copied_at = task->value->written_at;
+      g_array_append_vals (fetches, &(BklFetch){ buffer, 0, buffer->length, task->copy }, 1);
+    }
+  if (fetches->len > 0 && !bkl_device_fetch (result.buffer->device, (BklFetch *) fetches->data, fetches->len, error))
+    {
+      for (guint i = 0; i < program->results->len; i++)
+        ((BklTask *) program->results->pdata[i])->copied_at = 0;
+      return FALSE;
+    }
+  if (comes_along (asked, asked))
+    memcpy (numbers, asked->copy + result.offset, bkl_view_count (result) * sizeof *numbers);
   return TRUE;
+}
+
+static void
+want_segments (BklProgram *program, const BklTask *asked)
+{
+  guint end = 0;
+
+  for (guint i = 0; i < program->segments->len; i++)
+    g_array_index (program->segments, Segment, i).is_wanted = FALSE;
+  if (program->mode == BKL_RUN_OFTEN)
+    find_due_times (program);
+  for (guint i = 0; i < program->results->len; i++)
+    {
+      const BklTask *task = program->results->pdata[i];
+
+      if (task->value->n_steps == 0 || (task != asked && !comes_along (task, asked)))
+        continue;
+      if (program->mode == BKL_RUN_OFTEN)
+        want_if_stale (program, task);
+      else
+        end = MAX (end, task->segment + 1);
+    }
+  if (program->mode == BKL_RUN_OFTEN)
+    want_stale_operands (program);
+  for (guint i = program->n_segments_run; i < end; i++)
+    g_array_index (program->segments, Segment, i).is_wanted = TRUE;
 }
 
 gboolean
@@ -297,13 +356,7 @@ bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancella
   g_assert (task->is_result && bkl_view_is_dense (result));
   if (!program->has_memory && !take_memory (program, error))
     return FALSE;
-
-  for (guint i = 0; i < program->segments->len; i++)
-    g_array_index (program->segments, Segment, i).is_wanted =
-        program->mode == BKL_RUN_ONCE && task->value->n_steps > 0 && i >= program->n_segments_run && i <= task->segment;
-  if (program->mode == BKL_RUN_OFTEN)
-    want_stale_segments (program, task);
-
+  want_segments (program, task);
   for (guint i = 0; i < program->segments->len; i++)
     {
       Segment *segment = &g_array_index (program->segments, Segment, i);
@@ -314,7 +367,7 @@ bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancella
         return FALSE;
       program->n_segments_run = i + 1;
     }
-  return fetch (task, result, numbers, error);
+  return fetch (program, task, result, numbers, error);
 }
 
 const BklProgramStats *

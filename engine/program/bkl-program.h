@@ -29,7 +29,8 @@ BklProgram *bkl_program_new (BklRecorder *recorder, const BklView *results, guin
 
 void bkl_program_free (BklProgram *program);
 
-/* Runs what `result` needs, and copies it to the host. The variables that it depends on must have been assigned. */
+/* Runs what `result` needs, and copies it to the host. The other results of its stage are made and fetched with it, so
+ * the variables of that stage must have been assigned. */
 gboolean bkl_program_read (BklProgram *program, BklView result, float *numbers, GCancellable *cancellable,
                            GError **error);
 

@@ -183,6 +183,30 @@ test_traffic (gconstpointer name)
   g_assert_cmpint (bkl_program_get_stats (program)->scratch_bytes, ==, 0);
 }
 
+/* Two results of one pass, which together are longer than the GPU's pinned memory. */
+static void
+test_one_wait (gconstpointer name)
+{
+  const gint64 length = 2100000;
+  g_autoptr (BklDevice) device = open_device (name, 0);
+  g_autoptr (BklRecorder) recorder = bkl_recorder_new (device);
+  BklView x = bkl_recorder_variable (recorder, "x", BKL_STAGE_PICTURE, bkl_view_new (1, &(BklShape){ 1, { length } }));
+  BklView results[] = { BKL_MAP (recorder, NEGATE, x), BKL_MAP (recorder, ADD, x, x) };
+  g_autoptr (BklProgram) program = bkl_program_new (recorder, results, 2, BKL_RUN_OFTEN, NULL);
+  g_autofree float *numbers = g_new (float, length);
+
+  for (gint64 i = 0; i < length; i++)
+    numbers[i] = (float) i;
+  g_assert_true (bkl_recorder_assign (recorder, x, numbers, NULL));
+  for (guint k = 0; k < 2; k++)
+    {
+      g_assert_true (bkl_program_read (program, results[k], numbers, NULL, NULL));
+      for (gint64 i = 0; i < length; i++)
+        g_assert_cmpfloat (numbers[i], ==, k == 0 ? -i : 2 * i);
+    }
+  g_assert_cmpint (bkl_device_get_traffic (device).waits, ==, 1);
+}
+
 static void
 assert_refused (BklDevice *device, const BklStep *steps, const char *words)
 {
@@ -253,6 +277,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_for_both_devices ("random", test_random);
   add_for_both_devices ("traffic", test_traffic);
+  add_for_both_devices ("one-wait", test_one_wait);
   add_for_both_devices ("refusals", test_refusals);
   add_for_both_devices ("too-large", test_too_large);
   return g_test_run ();
