@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Races Backlit against Zennit and LXT on one model, input and machine, and checks that the heatmaps agree.
+
+The peers are warm, their weights are frozen and their rules stay registered. For a new target they run only their
+backward pass. The weights are random. Needs GNU time, torch, torchvision, timm, onnx, zennit and lxt.
+"""
+
+import argparse
+import importlib
+import importlib.machinery
+import importlib.util
+import statistics
+import sys
+import tempfile
+import timeit
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+import timm
+import torch
+import torchvision
+import zennit.composites
+import zennit.core
+import zennit.rules
+import zennit.torchvision
+from measuring import PHOTO, bench, judge, run
+from PIL import Image
+from torch import nn
+
+
+class Race(NamedTuple):
+    model: str
+    preset: str
+    goals: dict[str, tuple[float, float]]  # for each device, the least lead on a new image and on a new target
+
+
+RACES = {
+    "resnet50-plus": Race("resnet50", "epsilon-plus-flat", {"cpu": (5, 10), "cuda": (15, 20)}),
+    "resnet50-gamma": Race("resnet50", "epsilon-gamma-box", {"cpu": (8, 14), "cuda": (20, 30)}),
+    "vgg16-gamma": Race("vgg16", "epsilon-gamma-box", {"cpu": (4, 10), "cuda": (5, 10)}),
+    "vit-b16": Race("vit_base_patch16_224", "cp-lrp", {"cpu": (4, 6), "cuda": (4, 6)}),
+}
+TARGET = 281
+MOST_DISTANCE = 0.05
+MOST_SLIDER_RATIO = 1.5
+
+
+def make_model(name: str) -> nn.Module:
+    """Weights that keep the signal's size from layer to layer, as trained ones do."""
+    torch.manual_seed(0)
+    model = timm.create_model(name) if name.startswith("vit") else torchvision.models.get_model(name)
+    for module in model.modules():
+        if isinstance(module, nn.Conv2d | nn.Linear):
+            nn.init.kaiming_normal_(module.weight, a=0.5)
+        if isinstance(getattr(module, "bias", None), torch.Tensor):
+            nn.init.normal_(module.bias, std=0.1)
+    return model.eval().requires_grad_(False)
+
+
+def export(model: nn.Module, x: torch.Tensor, path: Path) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(model, (x,), path, dynamo=False, opset_version=17)
+
+
+def enter_zennit(stack: ExitStack, model: nn.Module, preset: str) -> None:
+    canonizers = [zennit.torchvision.ResNetCanonizer()]
+    if preset == "epsilon-plus-flat":
+        stack.enter_context(zennit.composites.EpsilonPlusFlat(canonizers=canonizers).context(model))
+    else:
+        stack.enter_context(zennit.composites.EpsilonGammaBox(-3.0, 3.0, canonizers=canonizers).context(model))
+    for module in model.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            module.eps = 1e-30  # Zennit sets it to 0, and PyTorch rejects that.
+
+
+def enter_lxt(stack: ExitStack, model: nn.Module) -> None:
+    """CP-LRP on timm's vision transformer. LXT's own start-up is skipped, since it wants one old transformers."""
+    installed = importlib.machinery.PathFinder.find_spec("lxt")
+    if installed is None or installed.origin is None:
+        raise SystemExit("LXT is not installed.")
+    for name in ("lxt", "lxt.efficient"):
+        spec = importlib.machinery.ModuleSpec(name, None)
+        spec.submodule_search_locations = [str(Path(installed.origin).parent.parent.joinpath(*name.split(".")))]
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+    patches, hooks = (importlib.import_module(f"lxt.efficient.{name}") for name in ("patches", "zennit_patches"))
+    attend = nn.functional.scaled_dot_product_attention
+
+    def attend_to_values(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, **options: object) -> torch.Tensor:
+        return attend(q.detach(), k.detach(), v, **options)
+
+    def choose_rule(_context: object, name: str, module: nn.Module) -> object:
+        gamma = 0.25 if isinstance(module, nn.Conv2d) else 0.05 if ".mlp.fc" in name else None
+        return gamma and zennit.rules.Gamma(gamma)
+
+    norm, gelu = type(model.norm), type(model.blocks[0].mlp.act)
+    for owner, attribute, replacement in (
+        (nn.functional, "scaled_dot_product_attention", attend_to_values),
+        (norm, "forward", patches.layer_norm_forward),
+        (gelu, "original_forward", gelu.forward),
+        (gelu, "forward", patches.non_linear_forward),
+        (zennit.core.BasicHook, "forward", hooks.forward),
+        (zennit.core.BasicHook, "backward", hooks.backward),
+    ):
+        stack.enter_context(patch.object(owner, attribute, replacement, create=True))
+    stack.enter_context(zennit.core.Composite(choose_rule).context(model))
+
+
+def time_ms(work: Callable[[], object], runs: int) -> float:
+    work()
+    return 1000 * statistics.median(timeit.repeat(work, number=1, repeat=runs))
+
+
+def ask_peer(model: nn.Module, x: torch.Tensor, preset: str, runs: int) -> tuple[float, float, torch.Tensor]:
+    """The times of a new image and a new target, and the heatmap. Like Backlit's, each ends on the host."""
+
+    def explain(logits: torch.Tensor) -> torch.Tensor:
+        start = torch.zeros_like(logits)
+        start[0, TARGET] = 1 if preset == "cp-lrp" else logits[0, TARGET].detach()
+        (flow,) = torch.autograd.grad(logits, x, start, retain_graph=True)
+        return (flow * x if preset == "cp-lrp" else flow).detach().cpu()
+
+    x.requires_grad_()
+    with ExitStack() as stack:
+        if preset == "cp-lrp":
+            enter_lxt(stack, model)
+        else:
+            enter_zennit(stack, model, preset)
+        image_ms = time_ms(lambda: explain(model(x)), runs)
+        logits = model(x)
+        return image_ms, time_ms(lambda: explain(logits), runs), explain(logits)
+
+
+def hold(name: str, options: argparse.Namespace, folder: Path) -> bool:
+    race = RACES[name]
+    model = make_model(race.model)
+    x = torchvision.models.ResNet50_Weights.IMAGENET1K_V1.transforms()(Image.open(PHOTO))[None]
+    export(model, x, folder / "model.onnx")
+    np.save(folder / "x.npy", x.numpy())
+    question = [folder / "model.onnx", folder / "x.npy", "--preset", race.preset, "--target", TARGET]
+    question += ["--device", options.device, "--threads", torch.get_num_threads()]
+    if race.preset == "epsilon-gamma-box":
+        question += ["--rule", "first=zbox:-3,3"]
+    run(options.cli, "explain", *question, "--npy", folder / "map.npy")
+    ours = bench(options.cli, *question, "--runs", options.runs)
+    image_ms, target_ms, expected = ask_peer(model.to(options.device), x.to(options.device), race.preset, options.runs)
+
+    distance = np.linalg.norm(np.load(folder / "map.npy") - expected.numpy()) / np.linalg.norm(expected.numpy())
+    print(f"{name}: the heatmaps are {distance:.0e} apart, and may be {MOST_DISTANCE}")
+    for_image, for_target = race.goals[options.device]
+    verdicts = [
+        distance <= MOST_DISTANCE,
+        judge("  new image, ms: peer / Backlit", image_ms, ours["new_image_ms"], least=for_image),
+        judge("  new target, ms: peer / Backlit", target_ms, ours["new_target_ms"], least=for_target),
+    ]
+    if race.preset == "epsilon-gamma-box":
+        verdicts += [judge("  new rule / new image", ours["new_rule_ms"], ours["new_image_ms"], most=MOST_SLIDER_RATIO)]
+    for figure in ("new_image", "new_target"):
+        print(f"  {figure}: {ours[figure]['operations'] / ours[figure + '_ms'] / 1e6:.0f} GFLOP/s")
+    return all(verdicts)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cli")
+    parser.add_argument("races", nargs="*", default=list(RACES), help=", ".join(RACES))
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    if unknown := set(options.races) - set(RACES):
+        parser.error(f"there is no race {min(unknown)}")
+    torch.backends.cudnn.allow_tf32 = False
+    with tempfile.TemporaryDirectory() as folder:
+        verdicts = [hold(name, options, Path(folder)) for name in options.races]
+    return int(not all(verdicts))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
