@@ -6,3 +6,5 @@ data_install_dir = get_option('datadir') / 'backlit'
 subdir('labels')
 subdir('photos')
 subdir('sample')
+
+install_data('recipes/audit-parallel', 'recipes/audit-slurm', install_dir: data_install_dir / 'recipes')

@@ -8,17 +8,23 @@
 static char *folder;
 
 static void
+remove_tree (const char *top)
+{
+  g_autoptr (GDir) files = g_file_test (top, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (top, 0, NULL);
+
+  for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;)
+    {
+      g_autofree char *path = g_build_filename (top, name, NULL);
+
+      remove_tree (path);
+    }
+  g_remove (top);
+}
+
+static void
 remove_folder (gpointer data G_GNUC_UNUSED)
 {
-  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; (name = g_dir_read_name (files)) != NULL;)
-    {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-
-      g_remove (path);
-    }
-  g_remove (folder);
+  remove_tree (folder);
   g_clear_pointer (&folder, g_free);
 }
 
