@@ -110,6 +110,14 @@ find_repeating (const Input *in, BklCpuChainTiles *tiles, gint64 start, gint64 l
   return tiles->spread[in->source];
 }
 
+/* Each step passes over a few tensors for a moment, which is too short for the processor's prefetcher. */
+static inline void
+fetch_next_tile (const float *tile, gint64 length)
+{
+  for (gint64 i = 0; i < length; i += BKL_CPU_ALIGNMENT / sizeof *tile)
+    __builtin_prefetch ((const void *) ((guintptr) (tile + i) + BKL_CHAIN_TILE * sizeof *tile), 0, 2);
+}
+
 static void
 run_tile (const BklCpuChain *chain, BklCpuChainTiles *tiles, const float *head, gint64 start, gint64 length)
 {
@@ -128,7 +136,11 @@ run_tile (const BklCpuChain *chain, BklCpuChainTiles *tiles, const float *head, 
           operands[k] = in->data == NULL ? results[in->source]
                         : in->is_whole   ? in->data + start
                                          : find_repeating (in, tiles, start, length);
+          if (in->is_whole)
+            fetch_next_tile (operands[k], length);
         }
+      if (step->out != NULL)
+        fetch_next_tile (out, length);
       bkl_cpu_formula_apply (step->formula, operands, length, out);
       results[i] = out;
     }
