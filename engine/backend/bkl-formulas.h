@@ -143,6 +143,13 @@ bkl_formula_boost_positive (float w, float gamma)
   return w + gamma * bkl_formula_positive (w);
 }
 
+/* w + γw⁻ */
+BKL_INLINE float
+bkl_formula_boost_negative (float w, float gamma)
+{
+  return w + gamma * bkl_formula_negative (w);
+}
+
 /* A sum in which the terms with the sign of z weigh 1 + γ, from the plain sum and that of the terms' magnitudes. */
 BKL_INLINE float
 bkl_formula_gamma_sum (float sum, float magnitudes, float z, float gamma)
@@ -254,6 +261,7 @@ bkl_formula_norm_share (float s, float mean_s, float inverse_deviation, float x)
   X (SHARE, share, 4)                                                                                                  \
   X (ABSORBED, absorbed, 4)                                                                                            \
   X (BOOST_POSITIVE, boost_positive, 2)                                                                                \
+  X (BOOST_NEGATIVE, boost_negative, 2)                                                                                \
   X (GAMMA_RATIO, gamma_ratio, 5)                                                                                      \
   X (GAMMA_ABSORBED, gamma_absorbed, 6)                                                                                \
   X (GAMMA_SHARE, gamma_share, 4)                                                                                      \

@@ -116,6 +116,18 @@ alphabeta_rule (const Rule *rule)
   return BKL_MAP (recorder, ADD, positive, negative);
 }
 
+/* For an x that is nowhere negative. Each output is in only one of the two passes, and the CPU skips the zeros. */
+static BklView
+spread_by_sign (const Rule *rule, BklView s, BklView z, BklView gamma)
+{
+  BklRecorder *recorder = rule->recorder;
+  BklView above = BKL_MAP (recorder, WHERE_POSITIVE, s, z), below = BKL_MAP (recorder, SUBTRACT, s, above);
+  BklView from_above = rule->layer->transposed (rule->call, above, BKL_MAP (recorder, BOOST_POSITIVE, rule->w, gamma));
+  BklView from_below = rule->layer->transposed (rule->call, below, BKL_MAP (recorder, BOOST_NEGATIVE, rule->w, gamma));
+
+  return BKL_MAP (recorder, TWO_PRODUCTS, rule->x, from_above, rule->x, from_below);
+}
+
 /* A contribution c = xw weighs 1 + γ if it has the sign of z. That makes it c + γ/2 · (c + sign z · |c|), so all four
  * cases of the definition come from f (x, w), which is known, and f (|x|, |w|), which does not depend on γ. */
 static BklView
@@ -133,6 +145,8 @@ gamma_rule (const Rule *rule)
   BKL_ABSORB (call, GAMMA_ABSORBED, rule->relevance, z, magnitudes, gamma, epsilon, rule->bias);
   if (rule->x_is_non_negative && call->arriving[0].rectified.buffer != NULL && !drops_bias (rule))
     return spread (rule, s, &(Term){ rule->x, BKL_MAP (recorder, BOOST_POSITIVE, rule->w, gamma) }, 1);
+  if (rule->x_is_non_negative)
+    return spread_by_sign (rule, s, z, gamma);
 
   back = rule->layer->transposed (call, s, rule->w);
   signed_back = rule->layer->transposed (call, BKL_MAP (recorder, TIMES_SIGN, s, z), w_size);
