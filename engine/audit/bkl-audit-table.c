@@ -142,9 +142,13 @@ find_header (Table *table)
   BklAuditFile *file;
 
   for (guint i = 0; !find_file (table, get_cell (table->rows->pdata[i], table->file_column), &file); i++)
-    if (g_strv_length (table->rows->pdata[i]) > 1
-        && matches ("^[^./\\\\\\d]*$", get_cell (table->rows->pdata[i], table->file_column)))
-      header = table->rows->pdata[i];
+    {
+      GStrv row = table->rows->pdata[i];
+      const char *cell = get_cell (row, table->file_column);
+
+      if (g_strv_length (row) > 1 && matches ("^[^./\\\\\\d]*$", cell) && (header == NULL || *cell != '\0'))
+        header = row;
+    }
   return header;
 }
 
@@ -206,9 +210,9 @@ add_classes (Table *table, BklAuditFile *file, const char *text, const char *sep
 static gboolean
 add_switch (BklAuditFile *file, int class_index, const char *heading, const char *text, GError **error)
 {
-  gboolean is_on = matches ("^(1([.,]0*)?|true|yes|x)$", text);
+  gboolean is_on = bkl_label_parse_number (text) == 1 || matches ("^(true|yes|x)$", text);
 
-  if (!is_on && !matches ("^(|0([.,]0*)?|false|no)$", text))
+  if (!is_on && bkl_label_parse_number (text) != 0 && !matches ("^(|false|no)$", text))
     return BKL_FAIL (error, INPUT, _ ("The column “%s” holds “%s”. Write 1 or 0."), heading, text);
   bkl_audit_file_add_class (file, is_on ? class_index : BKL_NO_CLASS);
   return TRUE;

@@ -115,10 +115,17 @@ bkl_label_parse_number (const char *text)
 {
   gsize n_digits = strspn (text, "0123456789");
   const char *rest = text + n_digits;
+  double number;
 
+  if (n_digits == 0 || n_digits >= 18)
+    return BKL_UNNUMBERED;
   if (*rest == '.' || *rest == ',')
     rest += 1 + strspn (rest + 1, "0");
-  return n_digits > 0 && n_digits < 18 && *rest == '\0' ? g_ascii_strtoll (text, NULL, 10) : BKL_UNNUMBERED;
+  if (*rest == '\0')
+    return g_ascii_strtoll (text, NULL, 10);
+  number =
+      g_regex_match_simple ("^\\d(\\.\\d+)?e\\+0\\d$", text, G_REGEX_CASELESS, 0) ? g_ascii_strtod (text, NULL) : 0.5;
+  return number == (double) (gint64) number ? (gint64) number : BKL_UNNUMBERED;
 }
 
 char *

@@ -23,7 +23,7 @@ gboolean bkl_label_list_is_numbered (const GArray *list);
 /* The names, by their numbers if they have any. Fails if a name is empty, or a number is missing or doubled. */
 GStrv bkl_label_list_arrange (const GArray *list, const char *origin, GError **error);
 
-/* A class's number as a spreadsheet may write it ("7", "007", "7.0"), or BKL_UNNUMBERED. */
+/* A class's number as a spreadsheet or NumPy may write it ("7", "007", "7.0", "7.00e+00"), or BKL_UNNUMBERED. */
 gint64 bkl_label_parse_number (const char *text);
 
 /* Removes white space, the no-break kind too, from both ends. Returns `text`. */
