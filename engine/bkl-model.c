@@ -5,6 +5,7 @@
 #include "engine/base/bkl-paths.h"
 #include "engine/bkl-layers.h"
 #include "engine/fold/bkl-patterns.h"
+#include "engine/formats/bkl-foreign.h"
 #include "engine/formats/hub/bkl-hub-folder.h"
 #include "engine/formats/hub/bkl-hub.h"
 #include "engine/formats/onnx/bkl-onnx.h"
@@ -98,6 +99,8 @@ build (BklModel *model, const char *logits, GError **error)
   BklGraph *file = read_graph (model, error);
   BklNetwork *network = model->network = file != NULL ? bkl_network_new (file, logits, error) : NULL;
 
+  if (file == NULL)
+    bkl_foreign_advise (model->path, error);
   if (network == NULL
       || !bkl_settings_find (&model->settings, model->path, g_hash_table_lookup (file->metadata, "backlit"), error)
       || !close_input (model, error) || !bkl_network_fold (network, error) || !count_logits (model, error))
@@ -269,7 +272,7 @@ fold_case (const char *text)
 {
   g_autofree char *valid = g_utf8_make_valid (text, -1);
   g_autofree char *composed =
-      g_utf8_normalize (g_strstrip (g_strdelimit (valid, "_", ' ')), -1, G_NORMALIZE_DEFAULT_COMPOSE);
+      g_utf8_normalize (g_strstrip (g_strdelimit (valid, "_", ' ')), -1, G_NORMALIZE_ALL_COMPOSE);
 
   return g_utf8_casefold (composed, -1);
 }

@@ -1,5 +1,6 @@
 engine_sources += files(
   'bkl-csv.c',
+  'bkl-foreign.c',
   'bkl-hub-config.c',
   'bkl-input.c',
   'bkl-label-list.c',

@@ -1,0 +1,112 @@
+#include "engine/formats/bkl-foreign.h"
+
+#include "engine/base/bkl-error.h"
+#include "engine/formats/bkl-user-file.h"
+
+/* The list of a zip archive's files is at its end. */
+#define TAIL_BYTES (1 << 20)
+
+#define ZIP "PK\3\4"
+#define ZEROS "(torch.zeros(1, 3, 224, 224),)"
+#define TORCH "pip install torch torchvision onnxscript"
+#define TENSORFLOW "pip install tensorflow tf2onnx"
+#define TF2ONNX "python -m tf2onnx.convert --output model.onnx "
+#define FROM_WEIGHTS(modules, load)                                                                                    \
+  "python -c 'import sys, " modules "; m = torchvision.models.resnet50(); m.load_state_dict(" load "); "               \
+  "torch.onnx.export(m.eval(), " ZEROS ", \"model.onnx\")'"
+
+/* Translators: two commands follow each of these. */
+#define CONVERT N_ ("Convert it, and open model.onnx:")
+#define WITH_NETWORK N_ ("Put your own network and picture size into this command, and open model.onnx:")
+
+typedef struct
+{
+  const char *what, *how; /* marked for translation */
+  const char *install, *command;
+
+  /* It has any of the suffixes, or `magic` at `offset` and, as an archive, a file whose name ends in `member`. */
+  const char *suffixes[6];
+  const char *magic, *member;
+  gsize offset;
+} Format;
+
+static const Format formats[] = {
+  { N_ ("It is a TorchScript file."), N_ ("Put your own picture size into this command, and open model.onnx:"), TORCH,
+    "python -c 'import sys, torch; torch.onnx.export(torch.jit.load(sys.argv[1], \"cpu\").eval(), " ZEROS
+    ", \"model.onnx\", dynamo=False)'",
+    .magic = ZIP, .member = "/constants.pkl" },
+  { N_ ("It is a program that PyTorch has exported."), CONVERT, TORCH,
+    "python -c 'import sys, torch; torch.onnx.export(torch.export.load(sys.argv[1]), f=\"model.onnx\")'",
+    .suffixes = { ".pt2" }, .magic = ZIP, .member = "/archive_format" },
+  { N_ ("It is a PyTorch checkpoint, which Backlit does not unpickle, since that can run any code."), WITH_NETWORK,
+    TORCH, FROM_WEIGHTS ("torch, torchvision", "torch.load(sys.argv[1], \"cpu\", weights_only=True)"),
+    .suffixes = { ".pt", ".pth", ".pth.tar", ".ckpt", "pytorch_model.bin" }, .magic = ZIP, .member = "/data.pkl" },
+  { N_ ("It holds weights without their network."), WITH_NETWORK, TORCH " safetensors",
+    FROM_WEIGHTS ("torch, torchvision, safetensors.torch", "safetensors.torch.load_file(sys.argv[1])"),
+    .suffixes = { ".safetensors" } },
+  { N_ ("It is a Keras model."), CONVERT, TENSORFLOW,
+    "python -c 'import sys, keras; m = keras.saving.load_model(sys.argv[1], compile=False); "
+    "m(keras.ops.zeros([1] + [n or 224 for n in m.input_shape[1:]])); m.export(\"model.onnx\", format=\"onnx\")'",
+    .suffixes = { ".h5", ".hdf5", ".keras" }, .magic = "\211HDF" },
+  { N_ ("It is a TensorFlow Lite model."), CONVERT, TENSORFLOW, TF2ONNX "--tflite", .suffixes = { ".tflite" },
+    .magic = "TFL3", .offset = 4 },
+};
+
+static const Format saved_model = { N_ ("It is a TensorFlow SavedModel."), CONVERT, TENSORFLOW,
+                                    .command = TF2ONNX "--saved-model" };
+
+static gboolean
+has_member (const char *data, gsize size, const char *member)
+{
+  gsize length = strlen (member);
+
+  for (gsize i = size - MIN (size, TAIL_BYTES); i + length <= size; i++)
+    if (memcmp (data + i, member, length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_at (const char *data, gsize size, gsize offset, const char *magic)
+{
+  return magic != NULL && size >= offset + strlen (magic) && memcmp (data + offset, magic, strlen (magic)) == 0;
+}
+
+/* The contents count for more than the name. A Git LFS pointer has a better message of its own. */
+static const Format *
+recognise (const char *path)
+{
+  g_autoptr (GBytes) file = bkl_user_file_map (path, NULL);
+  gsize size = 0;
+  const char *data = file != NULL ? g_bytes_get_data (file, &size) : NULL;
+
+  if (data == NULL || has_at (data, size, 0, "version https://git-lfs"))
+    return NULL;
+  for (const Format *format = formats; format < formats + G_N_ELEMENTS (formats); format++)
+    if (has_at (data, size, format->offset, format->magic)
+        && (format->member == NULL || has_member (data, size, format->member)))
+      return format;
+  for (const Format *format = formats; format < formats + G_N_ELEMENTS (formats); format++)
+    for (const char *const *suffix = format->suffixes; *suffix != NULL; suffix++)
+      if (bkl_user_file_has_suffix (path, *suffix))
+        return format;
+  return NULL;
+}
+
+void
+bkl_foreign_advise (const char *path, GError **error)
+{
+  g_autofree char *whole = g_canonicalize_filename (path, NULL);
+  g_autofree char *subject =
+      g_str_has_suffix (whole, "/saved_model.pb") ? g_path_get_dirname (whole) : g_strdup (whole);
+  g_autofree char *graph = g_build_filename (subject, "saved_model.pb", NULL);
+  g_autofree char *shown = g_filename_display_name (subject);
+  g_autofree char *quoted = g_shell_quote (shown);
+  const Format *format = g_file_test (graph, G_FILE_TEST_IS_REGULAR) ? &saved_model : recognise (path);
+
+  if (format == NULL)
+    return;
+  g_clear_error (error);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_UNSUPPORTED, "%s %s\n  %s\n  %s %s", _ (format->what), _ (format->how),
+               format->install, format->command, quoted);
+}
