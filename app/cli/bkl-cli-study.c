@@ -1,5 +1,7 @@
 #include "app/cli/bkl-cli-study.h"
 
+#include "engine/audit/bkl-audit-list.h"
+
 static void
 show_progress (double fraction, gpointer data)
 {
@@ -40,7 +42,24 @@ bkl_cli_study_get_scoring (BklCli *cli)
 }
 
 GStrv
-bkl_cli_study_list_pictures (const BklCli *cli, GError **error G_GNUC_UNUSED)
+bkl_cli_study_list_pictures (const BklCli *cli, GError **error)
 {
-  return g_strdupv (cli->operands + 1);
+  g_autoptr (GStrvBuilder) pictures = g_strv_builder_new ();
+
+  for (char **operand = cli->operands + 1; *operand != NULL; operand++)
+    {
+      g_autoptr (GPtrArray) files = NULL;
+
+      if (!g_file_test (*operand, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add (pictures, *operand);
+      else if ((files = bkl_audit_list (*operand, NULL, 0, error)) == NULL)
+        return NULL;
+      for (guint i = 0; files != NULL && i < files->len; i++)
+        {
+          g_autofree char *path = g_build_filename (*operand, ((const BklAuditFile *) files->pdata[i])->name, NULL);
+
+          g_strv_builder_add (pictures, path);
+        }
+    }
+  return g_strv_builder_end (pictures);
 }

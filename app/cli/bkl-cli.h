@@ -49,9 +49,6 @@ gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
 /* Opens the device, answers the question, reports, and writes the files. */
 gboolean bkl_cli_explain (BklCli *cli, GError **error);
 
-/* Draws the question beside its pins into the file of -o. */
-gboolean bkl_cli_draw_pins (const BklCli *cli, GError **error);
-
 /* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
 gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);
 

@@ -167,25 +167,6 @@ draw (const BklCli *cli, gconstpointer data, GError **error)
                                 cli->options.png, error);
 }
 
-gboolean
-bkl_cli_draw_pins (const BklCli *cli, GError **error)
-{
-  g_auto (Sides) all = { .n = cli->pins.n_pins + 1 };
-
-  for (guint i = 0; i < all.n; i++)
-    {
-      g_autoptr (BklQuestion) question =
-          i == 0 ? bkl_question_copy (cli->question) : bkl_pin_restore (cli->pins.pins[i - 1], cli->question, error);
-
-      if (question == NULL || !add_side (cli, &all, i, question, error))
-        return FALSE;
-    }
-  all.comparison = bkl_comparison_new (all.sides, all.n, error);
-  return all.comparison != NULL
-         && bkl_export_comparison (all.comparison, all.partings, cli->pins.as_differences, &cli->options.drawing,
-                                   cli->options.png, error);
-}
-
 static gboolean
 compare (BklCli *cli, GError **error)
 {

@@ -1,4 +1,6 @@
 #include "app/cli/bkl-cli-question.h"
+#include "engine/session/bkl-pinboard.h"
+#include "ui/draw/bkl-study-export.h"
 
 static void
 report_entry (const BklLayer *layer, const BklEntry *entry, JsonObject *object)
@@ -36,6 +38,17 @@ report_account (BklCli *cli, const BklExplanation *explanation)
 }
 
 static gboolean
+draw_pins (const BklCli *cli, BklExplanation *explanation, GError **error)
+{
+  g_autoptr (BklPinboard) board =
+      bkl_pinboard_new (cli->explainer, explanation, (const char *const *) cli->pins.pins, NULL, NULL, error);
+
+  return board != NULL
+         && bkl_export_comparison (board->comparison, board->partings, cli->pins.as_differences, &cli->options.drawing,
+                                   cli->options.png, error);
+}
+
+static gboolean
 draw (const BklCli *cli, gconstpointer explanation, GError **error)
 {
   const BklExportOptions *options = &cli->options.drawing;
@@ -45,7 +58,7 @@ draw (const BklCli *cli, gconstpointer explanation, GError **error)
       question != NULL ? bkl_explainer_ask (cli->explainer, question, NULL, error) : NULL;
 
   if (cli->pins.n_pins > 0 && options->view < BKL_EXPORT_LAYERS)
-    return bkl_cli_draw_pins (cli, error);
+    return draw_pins (cli, (BklExplanation *) explanation, error);
   return (question == NULL || for_cards != NULL)
          && bkl_export_drawing (explanation, for_cards, options, bkl_export_find_format (cli->options.png),
                                 cli->options.png, error);

@@ -21,6 +21,32 @@ bkl_pin_new (const BklQuestion *question, const char *checksum)
   return json_to_string (node, FALSE);
 }
 
+char *
+bkl_pin_new_for_model (const BklExplanation *explanation, const char *name, GError **error)
+{
+  g_autoptr (BklQuestion) question = bkl_question_copy (explanation->question);
+  g_autoptr (BklModel) model = NULL;
+  g_autoptr (BklQuestion) other = NULL;
+  g_autoptr (JsonObject) fields = NULL;
+
+  for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
+    question->settings.sources[setting] =
+        question->settings.sources[setting] >= BKL_SOURCE_SIDECAR ? BKL_SOURCE_USER : BKL_SOURCE_NONE;
+  if (question->settings.sources[BKL_SETTING_LABELS] == BKL_SOURCE_NONE)
+    g_clear_pointer (&question->settings.labels, g_strfreev);
+  model = bkl_model_open (name, &question->settings, NULL, error);
+  if (model == NULL || !bkl_model_check (model, error))
+    return NULL;
+  question->target = (int) explanation->target;
+  if (model->n_classes != question->model->n_classes)
+    question->target = question->against = BKL_NO_CLASS;
+  if (g_str_equal (question->preset, question->model->preset))
+    g_clear_pointer (&question->preset, g_free);
+  other = bkl_question_new (model, question->input);
+  fields = bkl_question_to_json (question);
+  return bkl_question_read_json (other, fields, error) ? bkl_pin_new (other, explanation->input->checksum) : NULL;
+}
+
 BklQuestion *
 bkl_pin_restore (const char *pin, const BklQuestion *like, GError **error)
 {
@@ -73,7 +99,7 @@ bkl_pins_remove (BklPins *pins, guint index)
 {
   g_free (pins->pins[index]);
   pins->n_pins--;
-  for (guint i = index; i < pins->n_pins; i++)
+  for (guint i = index; i <= pins->n_pins; i++)
     pins->pins[i] = pins->pins[i + 1];
 }
 
@@ -81,7 +107,7 @@ void
 bkl_pins_clear (BklPins *pins)
 {
   while (pins->n_pins > 0)
-    g_free (pins->pins[--pins->n_pins]);
+    bkl_pins_remove (pins, 0);
 }
 
 JsonNode *

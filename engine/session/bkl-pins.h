@@ -13,12 +13,16 @@
 typedef struct
 {
   guint n_pins;
-  char *pins[BKL_MOST_PINS];
+  char *pins[BKL_MOST_PINS + 1]; /* up to a NULL */
   gboolean as_differences;
 } BklPins;
 
 /* `checksum` is the picture's. The caller frees the pin. */
 char *bkl_pin_new (const BklQuestion *question, const char *checksum);
+
+/* The same question about the same class, put to the model that bkl_model_open() opens for `name`. That model is given
+ * the user's own settings. */
+char *bkl_pin_new_for_model (const BklExplanation *explanation, const char *name, GError **error);
 
 /* The pin's question. It opens the model, unless that is the one of `like` with the same settings, and fails if a file
  * is missing or has changed. Any thread may call it. */

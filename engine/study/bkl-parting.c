@@ -169,6 +169,15 @@ bkl_parting_describe (const BklParting *parting)
                           layers[pairs[parting->steepest].layer].title, 100 * pairs[parting->steepest].distance);
 }
 
+BklParting *
+bkl_parting_copy (const BklParting *parting)
+{
+  bkl_model_ref (parting->model);
+  bkl_model_ref (parting->other);
+  g_array_ref (parting->pairs);
+  return g_memdup2 (parting, sizeof *parting);
+}
+
 void
 bkl_parting_free (BklParting *parting)
 {

@@ -31,6 +31,7 @@ BklParting *bkl_parting_find (BklExplainer *explainer, const BklQuestion *questi
 /* Says where they part, in whole sentences. The caller frees them. */
 char *bkl_parting_describe (const BklParting *parting);
 
+BklParting *bkl_parting_copy (const BklParting *parting);
 void bkl_parting_free (BklParting *parting);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklParting, bkl_parting_free)

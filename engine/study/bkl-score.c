@@ -100,6 +100,7 @@ bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *given, Bkl
 
   question->every_layer = question->with_costs = FALSE;
   score->scoring = scoring;
+  score->other_class = BKL_NO_CLASS;
   score->explanation = bkl_explainer_ask (explainer, question, progress->cancellable, error);
   if (score->explanation == NULL)
     return NULL;
@@ -147,7 +148,6 @@ check_other_class (BklExplainer *explainer, BklScore *score, BklProgress *progre
   const BklExplanation *explanation = score->explanation;
   g_autoptr (BklQuestion) question = bkl_question_copy (explanation->question);
 
-  score->other_class = BKL_NO_CLASS;
   if (question->model->facts.n_logits == 1)
     return TRUE;
   question->target = score->other_class = (int) explanation->ranking[explanation->ranking[0] == explanation->target];
@@ -194,19 +194,31 @@ judge (BklScore *score)
 }
 
 BklScore *
+bkl_score_measure_beside_random (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+                                 BklProgress *progress, GError **error)
+{
+  g_autoptr (BklScore) score = NULL;
+
+  progress->total += 2UL * bkl_score_count_passes (scoring);
+  score = bkl_score_measure_curves (explainer, question, scoring, progress, error);
+  if (score == NULL || !measure_random (explainer, score, progress, error))
+    return NULL;
+  judge (score);
+  return g_steal_pointer (&score);
+}
+
+BklScore *
 bkl_score_measure (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring, BklProgress *progress,
                    GError **error)
 {
   g_autoptr (BklScore) score = NULL;
 
-  progress->total = 2 * bkl_score_count_passes (scoring) + 1 + BKL_MOST_RANDOMISATIONS;
-  score = bkl_score_measure_curves (explainer, question, scoring, progress, error);
-  if (score == NULL || !measure_random (explainer, score, progress, error)
-      || !check_other_class (explainer, score, progress, error)
-      || !check_random_weights (explainer, score, progress, error))
-    return NULL;
-  judge (score);
-  return g_steal_pointer (&score);
+  progress->total = 1 + BKL_MOST_RANDOMISATIONS;
+  score = bkl_score_measure_beside_random (explainer, question, scoring, progress, error);
+  return score != NULL && check_other_class (explainer, score, progress, error)
+                 && check_random_weights (explainer, score, progress, error)
+             ? g_steal_pointer (&score)
+             : NULL;
 }
 
 void

@@ -45,6 +45,10 @@ BklScore *bkl_score_measure (BklExplainer *explainer, const BklQuestion *questio
                              BklProgress *progress, GError **error);
 void bkl_score_free (BklScore *score);
 
+/* The same without the sanity check, whose random weights take new recordings. */
+BklScore *bkl_score_measure_beside_random (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+                                           BklProgress *progress, GError **error);
+
 /* Only the explanation and its curves. It advances `progress` by bkl_score_count_passes(). */
 BklScore *bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
                                     BklProgress *progress, GError **error);

@@ -102,6 +102,18 @@ test_tune (void)
 }
 
 static void
+test_folder (void)
+{
+  g_autofree char *folder = g_path_get_dirname (picture ("02-trouser"));
+  JsonNode *report = bkl_test_cli_json (bkl_test_cli (
+      "channels sample '%s' --device cpu --threads 1 --json --layer block2 --top 1 -o sheet.svg", folder));
+
+  g_assert_cmpstr (TEXT (report, "$.target.label"), ==, "Shirt");
+  bkl_test_assert_holds (TEXT (report, "$.channels[0].crops[4].input"), "with-tag");
+  g_assert_cmpuint (bkl_test_cli_count_files (), ==, 1);
+}
+
+static void
 test_mistakes (void)
 {
   bkl_test_assert_failed (RUN ("compare", ""), 2, "--versus");
@@ -123,6 +135,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli-studies/models", test_models);
   g_test_add_func ("/cli-studies/channels", test_channels);
   g_test_add_func ("/cli-studies/tune", test_tune);
+  g_test_add_func ("/cli-studies/folder", test_folder);
   g_test_add_func ("/cli-studies/mistakes", test_mistakes);
   return g_test_run ();
 }
