@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
+#include "ui/bkl-preferences.h"
 #include "ui/bkl-resources.h"
 #include "ui/bkl-window.h"
 
@@ -12,7 +13,8 @@ typedef struct
   char *device;
   int threads;
   gboolean version;
-  GStrv files; /* the model, then pictures */
+  GStrv files;
+  GSettings *preferences;
 } Options;
 
 static void
@@ -20,6 +22,7 @@ options_clear (Options *options)
 {
   g_free (options->device);
   g_strfreev (options->files);
+  g_clear_object (&options->preferences);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
@@ -37,7 +40,8 @@ parse_options (Options *options, int argc, char **argv, GError **error)
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
   g_option_context_set_summary (context, _ ("Shows why an image classifier decides as it does.\n"
-                                            "MODEL is an ONNX file, or “sample”."));
+                                            "MODEL is an ONNX file, a Hugging Face folder, hf:OWNER/NAME, “sample”,\n"
+                                            "a session, or a PNG that Backlit exported."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
@@ -48,15 +52,31 @@ parse_options (Options *options, int argc, char **argv, GError **error)
   return FALSE;
 }
 
+/* A file manager may give pictures alone, or the model last. */
+static void
+open_arguments (BklAppWindow *window, const char *const *files)
+{
+  if (bkl_reference_is_path (files[0]) && g_file_test (files[0], G_FILE_TEST_EXISTS))
+    bkl_window_open_files (window, files);
+  else
+    bkl_window_open (window, files[0], files + 1);
+}
+
 static void
 on_activate (GtkApplication *application, const Options *options)
 {
-  g_autoptr (BklWorkbench) workbench =
-      bkl_workbench_new (options->device != NULL ? options->device : "auto", (guint) options->threads);
+  g_autofree char *device =
+      options->device != NULL ? g_strdup (options->device) : g_settings_get_string (options->preferences, "device");
+  g_autoptr (BklWorkbench) workbench = bkl_workbench_new (
+      device, options->threads > 0 ? (guint) options->threads : g_settings_get_uint (options->preferences, "threads"));
+  g_autofree char *copies = g_build_filename (g_get_user_state_dir (), "backlit", "unsaved", NULL);
+  BklAppWindow *window = bkl_window_new (application, workbench);
 
+  bkl_window_use_preferences (window, options->preferences);
   if (options->files != NULL)
-    bkl_workbench_open (workbench, options->files[0], (const char *const *) options->files + 1);
-  gtk_window_present (GTK_WINDOW (bkl_window_new (application, workbench)));
+    open_arguments (window, (const char *const *) options->files);
+  gtk_window_present (GTK_WINDOW (window));
+  bkl_window_guard (window, copies);
 }
 
 int
@@ -65,6 +85,7 @@ main (int argc, char **argv)
   g_auto (Options) options = { 0 };
   g_autoptr (AdwApplication) application = NULL;
   g_autoptr (GError) error = NULL;
+  int status;
 
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, BKL_LOCALE_DIR);
@@ -87,9 +108,18 @@ main (int argc, char **argv)
       return EXIT_FAILURE;
     }
 
+  options.preferences = bkl_preferences_new (&error);
+  if (options.preferences == NULL)
+    {
+      g_printerr ("backlit: %s\n", error->message);
+      return EXIT_FAILURE;
+    }
+
   /* Each run is a process of its own, since it has its own device and threads. */
   g_set_application_name (_ ("Backlit"));
   application = adw_application_new (BKL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), &options);
-  return g_application_run (G_APPLICATION (application), 1, argv);
+  status = g_application_run (G_APPLICATION (application), 1, argv);
+  g_settings_sync ();
+  return status;
 }

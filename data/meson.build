@@ -6,5 +6,6 @@ data_install_dir = get_option('datadir') / 'backlit'
 subdir('labels')
 subdir('photos')
 subdir('sample')
+subdir('schemas')
 
 install_data('recipes/audit-parallel', 'recipes/audit-slurm', install_dir: data_install_dir / 'recipes')

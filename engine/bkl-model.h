@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/base/bkl-shape.h"
+#include "engine/base/bkl-array.h"
 #include "engine/formats/bkl-settings.h"
 
 typedef struct BklNetwork BklNetwork;
@@ -39,7 +39,8 @@ typedef struct
   BklShape shape;            /* of its output */
   gboolean passes_unchanged; /* it has one input, whose relevance is that of its output */
   guint64 n_parameters;
-  GArray *parameters; /* BklParameter, as the file names them */
+  GArray *parameters;    /* BklParameter, as the file names them */
+  const BklArray *table; /* of an 8-bit activation: its output for each step of its input; else NULL */
   guint n_inputs;
   guint *inputs; /* the layers that it reads; all come before it */
   char *problem; /* why it is unsupported, or NULL */

@@ -9,6 +9,7 @@ typedef struct
   const char *title;
   GtkFileFilter *filter; /* taken */
   gboolean multiple;
+  gboolean of_folder;  /* then there is no filter */
   const char *save_as; /* the suggested name; NULL to open */
 } BklFileRequest;
 
@@ -19,3 +20,18 @@ typedef void (*BklFilesChosen) (GtkWindow *parent, const char *const *paths);
 
 /* `chosen` is not called if the user cancels. The dialog ends with its parent, or when the next one is shown. */
 void bkl_compat_choose_files (GtkWindow *parent, const BklFileRequest *request, BklFilesChosen chosen);
+
+/* All texts are plain, and the labels have mnemonics. */
+typedef struct
+{
+  const char *heading, *body;
+  const char *cancel, *other, *accept; /* `other` may be NULL */
+  gboolean other_loses_work;
+  GtkWidget *entry; /* may be NULL */
+} BklPrompt;
+
+/* `response` is "cancel", "other" or "accept". */
+typedef void (*BklPromptAnswered) (GtkWindow *parent, const char *response);
+void bkl_compat_ask (GtkWindow *parent, const BklPrompt *prompt, BklPromptAnswered answered);
+
+void bkl_compat_show_about (GtkWindow *parent);

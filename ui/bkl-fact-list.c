@@ -13,10 +13,11 @@ G_DEFINE_FINAL_TYPE (BklFactList, bkl_fact_list, GTK_TYPE_GRID)
 static void
 append_row (BklFactList *self)
 {
-  GtkWidget *name = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, NULL);
+  GtkWidget *name = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_START,
+                                  "max-width-chars", 20, NULL);
   GtkWidget *value =
       g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "yalign", 0.0, "justify", GTK_JUSTIFY_RIGHT, "hexpand", TRUE, "wrap",
-                    TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, NULL);
+                    TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars", 9, "max-width-chars", 9, NULL);
 
   gtk_widget_add_css_class (name, "dim-label");
   gtk_widget_add_css_class (value, "numeric");

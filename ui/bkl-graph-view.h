@@ -46,5 +46,5 @@ void bkl_graph_view_centre (BklGraphView *self, double x, double y);
 /* Where a part is, in the widget's space. */
 BklRect bkl_graph_view_locate (BklGraphView *self, guint part);
 
-/* For a scrollbar. */
+/* In pixels. */
 GtkAdjustment *bkl_graph_view_get_hadjustment (BklGraphView *self);

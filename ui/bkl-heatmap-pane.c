@@ -3,9 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "ui/bkl-heatmap-view.h"
+#include "ui/bkl-look-editor.h"
 #include "ui/bkl-notice.h"
 #include "ui/bkl-resources.h"
 #include "ui/bkl-rule-choice.h"
+#include "ui/draw/bkl-depth.h"
 #include "ui/draw/bkl-wording.h"
 
 struct _BklHeatmapPane
@@ -14,7 +16,7 @@ struct _BklHeatmapPane
   GtkStack *pages;
   GtkLabel *target;
   GtkLabel *method;
-  GtkToggleButton *overlay_button;
+  GtkToggleButton *overlay_button, *heatmap_button;
   BklNotice *warnings;
   GtkWidget *maps;
   BklHeatmapView *input_view;
@@ -45,7 +47,10 @@ show_words (BklHeatmapPane *self, const BklExplanation *explanation)
   gtk_label_set_text (self->target, target);
   gtk_label_set_text (self->method, method);
   bkl_notice_set_messages (self->warnings, explanation->warnings);
-  bkl_notice_set_button (self->warnings, explanation->sign_turned ? _ ("_Mend the Sign") : NULL, "heatmap.mend-sign");
+  if (bkl_depth_find_fault (explanation) >= 0)
+    bkl_notice_set_button (self->warnings, _ ("_Go to the Layer"), "heatmap.go-to-fault");
+  else
+    bkl_notice_set_button (self->warnings, explanation->sign_turned ? _ ("_Mend the Sign") : NULL, "heatmap.mend-sign");
 }
 
 static void
@@ -55,15 +60,38 @@ update (BklPane *pane, BklWorkbench *workbench)
   BklExplanation *explanation = bkl_workbench_get_explanation (workbench);
   const char *problem = bkl_workbench_get_problem (workbench);
   guint layer = bkl_workbench_get_layer (workbench);
-  BklShow show = gtk_toggle_button_get_active (self->overlay_button) ? BKL_SHOW_OVERLAY : BKL_SHOW_HEATMAP;
+  const BklExportOptions *drawing = bkl_workbench_get_drawing (workbench);
+  BklShow show = drawing->view == BKL_EXPORT_OVERLAY ? BKL_SHOW_OVERLAY : BKL_SHOW_HEATMAP;
 
+  gtk_toggle_button_set_active (show == BKL_SHOW_OVERLAY ? self->overlay_button : self->heatmap_button, TRUE);
   gtk_stack_set_visible_child_name (self->pages, choose_page (workbench));
   gtk_label_set_text (self->problem, problem != NULL ? problem : "");
-  bkl_heatmap_view_show (self->input_view, explanation, 0, show);
-  bkl_heatmap_view_show (self->second_view, explanation, layer, layer > 0 ? show : BKL_SHOW_PICTURE);
+  bkl_heatmap_view_show (self->input_view, explanation, 0, show, &drawing->look);
+  bkl_heatmap_view_show (self->second_view, explanation, layer, layer > 0 ? show : BKL_SHOW_PICTURE, &drawing->look);
   bkl_widget_set_css_class (self->maps, "outdated", bkl_workbench_is_outdated (workbench));
   if (explanation != NULL)
     show_words (self, explanation);
+}
+
+static void
+on_overlay_toggled (BklHeatmapPane *self)
+{
+  BklWorkbench *workbench = bkl_pane_get_workbench (BKL_PANE (self));
+  BklExportOptions drawing;
+
+  if (workbench == NULL || bkl_pane_is_updating (BKL_PANE (self)))
+    return;
+  drawing = *bkl_workbench_get_drawing (workbench);
+  drawing.view = gtk_toggle_button_get_active (self->overlay_button) ? BKL_EXPORT_OVERLAY : BKL_EXPORT_HEATMAP;
+  bkl_workbench_set_drawing (workbench, &drawing, NULL);
+}
+
+static void
+go_to_fault (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  BklWorkbench *workbench = bkl_pane_get_workbench (BKL_PANE (widget));
+
+  bkl_workbench_choose_layer (workbench, (guint) bkl_depth_find_fault (bkl_workbench_get_explanation (workbench)));
 }
 
 static void
@@ -87,6 +115,7 @@ bkl_heatmap_pane_class_init (BklHeatmapPaneClass *klass)
 
   BKL_PANE_CLASS (klass)->update = update;
   g_type_ensure (BKL_TYPE_HEATMAP_VIEW);
+  g_type_ensure (BKL_TYPE_LOOK_EDITOR);
   g_type_ensure (BKL_TYPE_NOTICE);
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-heatmap-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, pages);
@@ -98,7 +127,9 @@ bkl_heatmap_pane_class_init (BklHeatmapPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, input_view);
   gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, second_view);
   gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, problem);
-  gtk_widget_class_bind_template_callback (widget_class, bkl_pane_update);
+  gtk_widget_class_bind_template_child (widget_class, BklHeatmapPane, heatmap_button);
+  gtk_widget_class_bind_template_callback (widget_class, on_overlay_toggled);
+  gtk_widget_class_install_action (widget_class, "heatmap.go-to-fault", NULL, go_to_fault);
   gtk_widget_class_install_action (widget_class, "heatmap.mend-sign", NULL, mend_sign);
 }
 
@@ -106,4 +137,5 @@ static void
 bkl_heatmap_pane_init (BklHeatmapPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  bkl_heatmap_view_link (self->input_view, self->second_view);
 }

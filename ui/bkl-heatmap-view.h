@@ -1,10 +1,11 @@
-/* One large map with its caption and legend. */
+/* One large map with its caption and legend, to zoom into and to read values from. */
 
 #pragma once
 
 #include <adwaita.h>
 
 #include "engine/bkl-explanation.h"
+#include "ui/draw/bkl-look.h"
 
 #define BKL_TYPE_HEATMAP_VIEW (bkl_heatmap_view_get_type ())
 G_DECLARE_FINAL_TYPE (BklHeatmapView, bkl_heatmap_view, BKL, HEATMAP_VIEW, GtkDrawingArea)
@@ -17,4 +18,11 @@ typedef enum
 } BklShow;
 
 /* `explanation` has entries, or is NULL. */
-void bkl_heatmap_view_show (BklHeatmapView *self, BklExplanation *explanation, guint layer, BklShow show);
+void bkl_heatmap_view_show (BklHeatmapView *self, BklExplanation *explanation, guint layer, BklShow show,
+                            const BklLook *look);
+
+/* From now on, both are zoomed and panned together. */
+void bkl_heatmap_view_link (BklHeatmapView *self, BklHeatmapView *other);
+
+/* The cell at a point of the widget with its value, for people; NULL if there is none. The caller frees it. */
+char *bkl_heatmap_view_read (BklHeatmapView *self, double x, double y);

@@ -2,8 +2,11 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/bkl-crop-view.h"
+#include "ui/bkl-dialog.h"
 #include "ui/bkl-fact-list.h"
 #include "ui/bkl-resources.h"
+#include "ui/bkl-settings-editor.h"
 #include "ui/draw/bkl-wording.h"
 
 struct _BklInputPane
@@ -119,15 +122,26 @@ update (BklPane *pane, BklWorkbench *workbench)
 }
 
 static void
+correct (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  GtkWidget *editor = g_object_new (BKL_TYPE_SETTINGS_EDITOR, NULL);
+
+  bkl_pane_set_workbench (BKL_PANE (editor), bkl_pane_get_workbench (BKL_PANE (widget)));
+  bkl_dialog_show (widget, _ ("What the Model Sees"), editor, FALSE);
+}
+
+static void
 bkl_input_pane_class_init (BklInputPaneClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   BKL_PANE_CLASS (klass)->update = update;
+  g_type_ensure (BKL_TYPE_CROP_VIEW);
   g_type_ensure (BKL_TYPE_FACT_LIST);
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-input-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, BklInputPane, facts);
   gtk_widget_class_bind_template_child (widget_class, BklInputPane, remarks);
+  gtk_widget_class_install_action (widget_class, "input.correct", NULL, correct);
 }
 
 static void

@@ -1,4 +1,5 @@
-/* The chosen layer: its rule, type, shape and account. For the input, the account of the whole model. */
+/* The inspector: the chosen card's or block's rule, shapes, account, parameters and costs. For the input, the whole
+ * model's. */
 
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "ui/bkl-rule-choice.h"
 
+#include "engine/explain/bkl-choice.h"
+
 static const char *const ends[] = { "first", "last" };
 
 static const char *
@@ -14,7 +16,8 @@ static gboolean
 is_in_row (const BklLayer *layer, const char *selector)
 {
   return g_strcmp0 (selector, get_kind_selector (layer)) == 0 || g_strcmp0 (selector, layer->selector) == 0
-         || (layer->is_first && g_str_equal (selector, "first")) || (layer->is_last && g_str_equal (selector, "last"));
+         || bkl_choice_block_holds (selector, layer->path) || (layer->is_first && g_str_equal (selector, "first"))
+         || (layer->is_last && g_str_equal (selector, "last"));
 }
 
 static gboolean
@@ -23,14 +26,10 @@ is_presets_own (const BklQuestion *question, const char *selector)
   g_autoptr (GPtrArray) no_lines = g_ptr_array_new ();
   BklQuestion bare = *question;
   BklRule own, presets;
-  gboolean same;
 
   bare.rules = no_lines;
-  same = bkl_question_get_rule (question, selector, &own) && bkl_question_get_rule (&bare, selector, &presets)
-         && own.kind == presets.kind && own.n_parameters == presets.n_parameters;
-  for (guint i = 0; same && i < own.n_parameters; i++)
-    same = own.parameters[i] == presets.parameters[i];
-  return same;
+  return bkl_question_get_rule (question, selector, &own) && bkl_question_get_rule (&bare, selector, &presets)
+         && bkl_rule_equal (&own, &presets);
 }
 
 /* A row without a line of its own shows what the broader rows give its layer. */
@@ -40,7 +39,9 @@ find_rule (const BklQuestion *question, const BklLayer *layer, const char *selec
   const char *kind = get_kind_selector (layer);
   g_autofree BklRule *rules = NULL;
 
-  if (g_strcmp0 (selector, layer->selector) != 0)
+  if (bkl_choice_block_holds (selector, layer->path) && bkl_question_get_rule (question, selector, rule))
+    return TRUE;
+  if (g_strcmp0 (selector, layer->selector) != 0 && !bkl_choice_block_holds (selector, layer->path))
     return bkl_question_get_rule (question, selector, rule)
            || (kind != NULL && bkl_question_get_rule (question, kind, rule));
 
@@ -54,18 +55,18 @@ find_rule (const BklQuestion *question, const BklLayer *layer, const char *selec
 BklRuleChoice
 bkl_rule_choice_get (const BklQuestion *question, const char *selector)
 {
-  BklRuleChoice choice = { .offered = G_MAXUINT };
+  BklRuleChoice choice = { 0 };
   const BklLayer *example = NULL;
 
   for (guint i = 0; i < question->model->n_layers; i++)
     {
       const BklLayer *layer = &question->model->layers[i];
 
-      if (layer->rules != 0 && is_in_row (layer, selector))
-        {
-          choice.offered &= layer->rules;
-          example = layer;
-        }
+      if (layer->rules == 0 || !is_in_row (layer, selector))
+        continue;
+      choice.offered |= layer->rules;
+      if (example == NULL || layer->kind != BKL_LAYER_OTHER)
+        example = layer;
     }
   if (example == NULL || !find_rule (question, example, selector, &choice.rule))
     return (BklRuleChoice){ 0 };

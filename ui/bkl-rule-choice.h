@@ -1,5 +1,6 @@
-/* The window's rows of rules, as lines of a question. A row is a kind of layer (conv, dense, first, last) or one
- * layer's selector. It shows the rule that is in force, and changing it leaves the narrower rows as they are. */
+/* The window's rows of rules, as lines of a question. A row is a kind of layer (conv, dense, first, last) or the
+ * selector of one block or layer. It shows the rule that is in force, and changing it leaves the narrower rows as they
+ * are. */
 
 #pragma once
 
@@ -7,7 +8,7 @@
 
 typedef struct
 {
-  guint offered;       /* the set of rules that all of the row's layers take; empty if it has none */
+  guint offered;       /* the set of rules that any of the row's layers takes; empty if it has none */
   BklRule rule;        /* set unless `offered` is empty */
   gboolean is_changed; /* by the user, in this row */
 } BklRuleChoice;

@@ -3,8 +3,12 @@
 #pragma once
 
 #include "ui/bkl-class-pane.h"
+#include "ui/bkl-graph-pane.h"
 #include "ui/bkl-notice.h"
+#include "ui/bkl-recovery.h"
 #include "ui/bkl-window.h"
+
+typedef void (*BklWindowFunc) (BklAppWindow *self);
 
 struct _BklAppWindow
 {
@@ -19,12 +23,37 @@ struct _BklAppWindow
   BklClassPane *class_pane;
   GtkScrolledWindow *end_scroller;
   GtkWidget *layer_pane;
+  BklGraphPane *graph_pane;
+  GtkWidget *history_buttons, *progress_row;
+  GtkLabel *progress_label;
+  GtkProgressBar *progress_bar;
+  GMenu *recent;
 
   BklWorkbench *workbench;
   guint revealed_layer;
+  GSettings *preferences; /* these two may be NULL */
+  BklRecovery *recovery;
+  gboolean is_choosing_device;
+  GtkEntryBuffer *hub_name;
+
+  /* What waits for the question about unsaved work. */
+  BklWindowFunc after_saving;
+  char *waiting_model;
+  GStrv waiting_pictures;
+
   GActionMap *export_options;
   const char *kind_to_export; /* while its file is being chosen */
 };
+
+/* bkl-window-desktop.c */
+void bkl_window_class_install_desktop (GtkWidgetClass *widget_class);
+
+/* bkl-window-saving.c */
+void bkl_window_class_install_saving (GtkWidgetClass *widget_class);
+void bkl_window_ask_about_doubt (BklAppWindow *self, const char *message);
+
+/* Calls `then` once there is no unsaved work, or the user has given it up. */
+void bkl_window_after_saving (BklAppWindow *self, BklWindowFunc then);
 
 /* bkl-window-export.c */
 void bkl_window_class_install_export (GtkWidgetClass *widget_class);

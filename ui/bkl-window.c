@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/bkl-depth-pane.h"
 #include "ui/bkl-graph-pane.h"
 #include "ui/bkl-heatmap-pane.h"
 #include "ui/bkl-input-pane.h"
@@ -37,19 +38,50 @@ reveal_layer_pane (GtkWidget *layer_pane, GdkFrameClock *clock G_GNUC_UNUSED, gp
 }
 
 static void
+show_title (BklAppWindow *self, const BklQuestion *question)
+{
+  const char *device = bkl_workbench_get_device (self->workbench),
+             *path = bkl_workbench_get_session_path (self->workbench);
+  g_autofree char *subtitle = question != NULL ? word_subtitle (question->model, device) : g_strdup (device);
+  g_autofree char *session = path != NULL ? g_filename_display_basename (path) : NULL;
+  g_autofree char *names =
+      question != NULL ? g_strjoin (" · ", question->model->title, session, NULL) : g_strdup (_ ("Backlit"));
+  g_autofree char *title = g_strconcat (bkl_workbench_is_unsaved (self->workbench) ? "• " : "", names, NULL);
+
+  adw_window_title_set_title (self->title, title);
+  adw_window_title_set_subtitle (self->title, subtitle);
+}
+
+/* Only a download is slow enough to be worth moving all else down. */
+static void
+show_progress (BklAppWindow *self, gboolean has_model)
+{
+  double fraction;
+  const char *text = bkl_workbench_get_progress (self->workbench, &fraction);
+
+  gtk_widget_set_visible (self->progress_row,
+                          text != NULL && (!has_model || bkl_workbench_is_downloading (self->workbench)));
+  gtk_label_set_text (self->progress_label, text != NULL ? text : "");
+  gtk_widget_set_child_visible (GTK_WIDGET (self->progress_bar), fraction >= 0);
+  gtk_progress_bar_set_fraction (self->progress_bar, MAX (fraction, 0));
+}
+
+static void
 update (BklAppWindow *self)
 {
+  static const char *const need_model[] = { "win.save", "win.save-as", "win.find-layer", "win.step-picture" };
   const BklQuestion *question = bkl_workbench_get_question (self->workbench);
-  const char *device = bkl_workbench_get_device (self->workbench);
-  g_autofree char *subtitle = question != NULL ? word_subtitle (question->model, device) : g_strdup (device);
   gboolean has_answer = bkl_workbench_get_explanation (self->workbench) != NULL;
   gboolean is_late =
       bkl_workbench_is_outdated (self->workbench) || bkl_album_is_loading (bkl_workbench_get_album (self->workbench));
   const char *first_page = bkl_workbench_get_progress (self->workbench, &(double){ 0 }) != NULL ? "opening" : "welcome";
   guint layer = bkl_workbench_get_layer (self->workbench);
 
-  adw_window_title_set_title (self->title, question != NULL ? question->model->title : _ ("Backlit"));
-  adw_window_title_set_subtitle (self->title, subtitle);
+  show_title (self, question);
+  show_progress (self, question != NULL);
+  gtk_widget_set_visible (self->history_buttons, question != NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (need_model); i++)
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_model[i], question != NULL);
   gtk_stack_set_visible_child_name (self->pages, question != NULL ? "workbench" : first_page);
   gtk_widget_set_visible (self->spinner, question != NULL && is_late);
   gtk_widget_set_visible (GTK_WIDGET (self->start_toggle), question != NULL);
@@ -97,6 +129,25 @@ find_class (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *param
 }
 
 static void
+find_layer (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  bkl_graph_pane_focus_search (BKL_WINDOW (widget)->graph_pane);
+}
+
+static void
+step_picture (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *by)
+{
+  BklWorkbench *workbench = BKL_WINDOW (widget)->workbench;
+  BklAlbum *album = bkl_workbench_get_album (workbench);
+  int position = bkl_album_find (album, bkl_workbench_get_question (workbench)->input) + g_variant_get_int32 (by);
+  g_autoptr (BklPicture) picture =
+      position >= 0 ? g_list_model_get_item (bkl_album_get_pictures (album), (guint) position) : NULL;
+
+  if (picture != NULL)
+    bkl_workbench_choose_picture (workbench, bkl_picture_get_path (picture));
+}
+
+static void
 toggle_panes (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
   BklAppWindow *self = BKL_WINDOW (widget);
@@ -132,6 +183,7 @@ bkl_window_new (GtkApplication *application, BklWorkbench *workbench)
   self->workbench = g_object_ref (workbench);
   g_signal_connect_object (workbench, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (workbench, "failed", G_CALLBACK (bkl_notice_set_message), self->failure, G_CONNECT_SWAPPED);
+  g_signal_connect_object (workbench, "doubted", G_CALLBACK (bkl_window_ask_about_doubt), self, G_CONNECT_SWAPPED);
   connect_panes (self);
   update (self);
   return self;
@@ -142,6 +194,16 @@ bkl_window_dispose (GObject *object)
 {
   BklAppWindow *self = BKL_WINDOW (object);
 
+  if (self->workbench != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->workbench, self);
+      bkl_workbench_cancel_opening (self->workbench);
+    }
+  g_clear_pointer (&self->recovery, bkl_recovery_free);
+  g_clear_pointer (&self->waiting_model, g_free);
+  g_clear_pointer (&self->waiting_pictures, g_strfreev);
+  g_clear_object (&self->hub_name);
+  g_clear_object (&self->preferences);
   G_OBJECT_CLASS (bkl_window_parent_class)->dispose (object);
   g_clear_object (&self->workbench);
 }
@@ -165,6 +227,7 @@ bkl_window_class_init (BklAppWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = bkl_window_dispose;
   load_style ();
+  g_type_ensure (BKL_TYPE_DEPTH_PANE);
   for (guint i = 0; i < G_N_ELEMENTS (children); i++)
     g_type_ensure (children[i]);
 
@@ -180,9 +243,19 @@ bkl_window_class_init (BklAppWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, class_pane);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, end_scroller);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, layer_pane);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, graph_pane);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, history_buttons);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, progress_row);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, progress_label);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, progress_bar);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, recent);
 
   bkl_window_class_install_file_actions (widget_class);
   bkl_window_class_install_export (widget_class);
+  bkl_window_class_install_saving (widget_class);
+  bkl_window_class_install_desktop (widget_class);
+  gtk_widget_class_install_action (widget_class, "win.find-layer", NULL, find_layer);
+  gtk_widget_class_install_action (widget_class, "win.step-picture", "i", step_picture);
   gtk_widget_class_install_action (widget_class, "win.undo", NULL, step);
   gtk_widget_class_install_action (widget_class, "win.redo", NULL, step);
   gtk_widget_class_install_action (widget_class, "win.dismiss", NULL, dismiss);
@@ -192,6 +265,9 @@ bkl_window_class_init (BklAppWindowClass *klass)
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "win.redo", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "win.dismiss", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "win.find-class", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_l, GDK_CONTROL_MASK, "win.find-layer", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Page_Up, GDK_CONTROL_MASK, "win.step-picture", "i", -1);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Page_Down, GDK_CONTROL_MASK, "win.step-picture", "i", 1);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F9, 0, "win.toggle-panes", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_q, GDK_CONTROL_MASK, "window.close", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close", NULL);
@@ -202,6 +278,7 @@ bkl_window_init (BklAppWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   bkl_window_init_export (self);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.show-preferences", FALSE);
   bkl_notice_set_button (self->failure, _ ("_Dismiss"), "win.dismiss");
   bkl_window_accept_drops (self);
 }

@@ -143,7 +143,7 @@ void
 bkl_workbench_update_asides (BklWorkbench *self)
 {
   BklQuestion *questions[BKL_N_ASIDES] = { NULL };
-  gboolean is_free = self->explanation != NULL && self->asking == NULL && self->opening == NULL;
+  gboolean is_free = self->explanation != NULL && self->asking == NULL && !bkl_workbench_is_opening (self);
 
   if (is_free)
     questions[BKL_ASIDE_CARDS] =
@@ -203,8 +203,8 @@ bkl_workbench_get_costs (BklWorkbench *self)
 gboolean
 bkl_workbench_is_busy (BklWorkbench *self)
 {
-  return bkl_workbench_get_progress (self, &(double){ 0 }) != NULL || self->asking != NULL
-         || self->naming_device != NULL || bkl_album_is_loading (self->album);
+  return bkl_workbench_is_opening (self) || self->asking != NULL || self->naming_device != NULL
+         || bkl_album_is_loading (self->album);
 }
 
 gboolean
@@ -219,7 +219,7 @@ bkl_workbench_has_work_aside (BklWorkbench *self)
 gboolean
 bkl_workbench_is_outdated (BklWorkbench *self)
 {
-  return self->is_outdated || self->opening != NULL;
+  return self->is_outdated || bkl_workbench_is_opening (self);
 }
 
 static gpointer

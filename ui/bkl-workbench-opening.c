@@ -6,12 +6,13 @@
 #include "ui/bkl-workbench-private.h"
 #include "ui/draw/bkl-export.h"
 
-/* While its thread runs, the main thread touches only the first four members. */
+/* While its thread runs, the main thread touches only the first five members. */
 struct BklOpening
 {
   GCancellable *cancellable;
   char *progress; /* NULL while a doubt waits for the user */
   double fraction;
+  gboolean is_downloading;
   GPtrArray *pictures; /* NULL-terminated */
 
   /* What is opened: a model's name, a session's path, or a model to correct. */
@@ -53,6 +54,12 @@ bkl_workbench_stop_opening (BklWorkbench *self)
   if (self->opening != NULL)
     g_cancellable_cancel (self->opening->cancellable);
   g_clear_pointer (&self->opening, unref_opening);
+}
+
+gboolean
+bkl_workbench_is_opening (BklWorkbench *self)
+{
+  return self->opening != NULL && self->opening->progress != NULL;
 }
 
 void
@@ -213,6 +220,7 @@ start_reading (BklWorkbench *self)
   g_autofree char *name = g_filename_display_basename (opening->path != NULL ? opening->path : opening->name);
 
   set_progress (opening, g_strdup_printf (_ ("Opening “%s”"), name), -1);
+  opening->is_downloading = FALSE;
   g_task_set_task_data (task, g_atomic_rc_box_acquire (opening), unref_opening);
   g_task_run_in_thread (task, open_in_thread);
   bkl_workbench_announce (self, NULL);
@@ -262,6 +270,7 @@ start (BklWorkbench *self)
       return;
     }
   set_progress (opening, g_strdup (_ ("Looking for the model on the hub")), -1);
+  opening->is_downloading = TRUE;
   bkl_hub_fetch_async (model, opening->cancellable, on_downloading, on_downloaded, self);
   bkl_workbench_announce (self, NULL);
 }
@@ -270,7 +279,11 @@ void
 bkl_workbench_open (BklWorkbench *self, const char *model, const char *const *pictures)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  gboolean must_wait = model == NULL && self->opening == NULL && (self->history == NULL || self->problem != NULL);
+  gboolean must_wait =
+      model == NULL && !bkl_workbench_is_opening (self) && (self->history == NULL || self->problem != NULL);
+
+  if (!bkl_workbench_is_opening (self))
+    bkl_workbench_stop_opening (self);
 
   if (model != NULL)
     {
@@ -342,4 +355,10 @@ bkl_workbench_get_progress (BklWorkbench *self, double *fraction)
 {
   *fraction = self->opening != NULL ? self->opening->fraction : -1;
   return self->opening != NULL ? self->opening->progress : NULL;
+}
+
+gboolean
+bkl_workbench_is_downloading (BklWorkbench *self)
+{
+  return self->opening != NULL && self->opening->is_downloading;
 }

@@ -64,6 +64,9 @@ void bkl_workbench_follow_model (BklWorkbench *self);
 /* bkl-workbench-opening.c */
 void bkl_workbench_stop_opening (BklWorkbench *self);
 
+/* FALSE while a doubt waits for the user. */
+gboolean bkl_workbench_is_opening (BklWorkbench *self);
+
 /* bkl-workbench-sessions.c */
 gboolean bkl_workbench_take_session (BklWorkbench *self, const BklSession *session, const BklQuestion *question,
                                      GError **error);

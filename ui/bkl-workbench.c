@@ -171,7 +171,7 @@ bkl_workbench_get_extra (BklWorkbench *self, const char *name)
 gboolean
 bkl_workbench_can_step (BklWorkbench *self, int by)
 {
-  return self->history != NULL && self->opening == NULL && bkl_history_can_step (self->history, by);
+  return self->history != NULL && !bkl_workbench_is_opening (self) && bkl_history_can_step (self->history, by);
 }
 
 void

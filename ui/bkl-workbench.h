@@ -88,6 +88,7 @@ void bkl_workbench_cancel_opening (BklWorkbench *self);
 
 /* What is being opened, for people, or NULL. `fraction` gets how much of a download has come, or else −1. */
 const char *bkl_workbench_get_progress (BklWorkbench *self, double *fraction);
+gboolean bkl_workbench_is_downloading (BklWorkbench *self);
 
 /* The caller owns the session. */
 BklSession *bkl_workbench_make_session (BklWorkbench *self);

@@ -132,7 +132,7 @@ test_sample (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_cmpint (least_height, <=, 640);
 
   adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_FORCE_DARK);
-  gtk_widget_activate (find_nth (f->window, "GtkFlowBoxChild", 2));
+  gtk_widget_activate_action (find (f->window, "thumbnails"), "list.select-item", "(ubb)", 2, FALSE, FALSE);
   g_assert_cmpstr (settle (f)->question->input, ==, third);
   adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_DEFAULT);
 }

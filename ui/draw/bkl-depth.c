@@ -82,3 +82,11 @@ bkl_depth_pick (const BklOutline *outline, double share)
 
   return g_array_index (cards, guint, (guint) CLAMP (share * cards->len, 0, cards->len - 1));
 }
+
+int
+bkl_depth_find_fault (const BklExplanation *explanation)
+{
+  if (explanation->question->method != BKL_METHOD_LRP)
+    return -1;
+  return MAX (explanation->account.not_finite, explanation->account.blown_up);
+}

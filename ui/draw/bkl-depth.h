@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/explain/bkl-account.h"
+#include "engine/bkl-explanation.h"
 #include "ui/draw/bkl-outline.h"
 #include "ui/draw/bkl-paint.h"
 
@@ -13,3 +13,6 @@ void bkl_depth_paint (cairo_t *cr, const BklRect *area, const BklOutline *outlin
 
 /* The card at this share of the plot's width. */
 guint bkl_depth_pick (const BklOutline *outline, double share);
+
+/* The first layer, from the logits, at which relevance blows up or stops being finite; else -1. */
+int bkl_depth_find_fault (const BklExplanation *explanation);

@@ -80,12 +80,13 @@ bend (cairo_t *cr, double left, double right, double from_y, double to_y)
     cairo_curve_to (cr, (left + right) / 2, from_y, (left + right) / 2, to_y, right, to_y);
 }
 
+/* By the square root, since one layer may hold a hundred times the relevance of another. */
 static void
 stroke_edge (const Painter *painter, const BklEdgeFlow *flow, double size)
 {
   const BklPalette *palette = painter->palette;
   gboolean is_plain = flow == NULL || !(size > 0 && isfinite (size));
-  double width = flow == NULL ? PLAIN_EDGE_WIDTH : BKL_WIDEST_EDGE * (is_plain ? 0 : size);
+  double width = flow == NULL ? PLAIN_EDGE_WIDTH : BKL_WIDEST_EDGE * (is_plain ? 0 : sqrt (size));
 
   bkl_paint_set_colour (painter->cr, is_plain ? palette->edge
                                               : bkl_colour_map_lookup (palette->colours, copysign (0.48, flow->net)));

@@ -52,3 +52,34 @@ bkl_histogram_paint (const BklHistogram *histogram, cairo_t *cr, const BklRect *
     bkl_paint_text (cr, labels[i], &(BklRect){ area->x, floor_y + 1, area->width, LABEL_HEIGHT },
                     &(BklTextStyle){ .size = 11, .colour = palette->dim_text, .align = i });
 }
+
+void
+bkl_table_paint (const BklArray *table, cairo_t *cr, const BklRect *area, const BklPalette *palette)
+{
+  BklTextStyle style = { .size = 11, .colour = palette->dim_text };
+  double lowest = 0, highest = 0, scale, pitch = area->width / (double) table->count;
+  double floor_y = area->y + area->height - LABEL_HEIGHT;
+  g_autofree char *low = NULL;
+  g_autofree char *high = NULL;
+
+  for (gint64 i = 0; i < table->count; i++)
+    {
+      lowest = MIN (lowest, table->floats[i]);
+      highest = MAX (highest, table->floats[i]);
+    }
+  scale = highest > lowest ? (floor_y - area->y - 1) / (highest - lowest) : 0;
+  bkl_paint_fill (cr, &(BklRect){ area->x, floor_y + lowest * scale, area->width, 1 }, palette->border);
+  for (gint64 i = 0; i < table->count; i++)
+    {
+      cairo_line_to (cr, area->x + (double) i * pitch, floor_y - (table->floats[i] - lowest) * scale);
+      cairo_rel_line_to (cr, pitch, 0);
+    }
+  bkl_paint_set_colour (cr, palette->accent);
+  cairo_set_line_width (cr, 1.5);
+  cairo_stroke (cr);
+
+  high = bkl_word_number (highest);
+  low = bkl_word_number (lowest);
+  bkl_paint_text (cr, high, &(BklRect){ area->x, area->y, area->width, LABEL_HEIGHT }, &style);
+  bkl_paint_text (cr, low, &(BklRect){ area->x, floor_y + 1, area->width, LABEL_HEIGHT }, &style);
+}

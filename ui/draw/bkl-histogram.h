@@ -1,4 +1,4 @@
-/* How a tensor's values are spread around zero. */
+/* How a tensor's values are spread around zero, and what a table does to them. */
 
 #pragma once
 
@@ -19,3 +19,6 @@ BklHistogram bkl_histogram_count (const BklArray *values);
 
 /* Heights are logarithmic, so that the few large values show. */
 void bkl_histogram_paint (const BklHistogram *histogram, cairo_t *cr, const BklRect *area, const BklPalette *palette);
+
+/* An 8-bit activation's table as a curve of steps. */
+void bkl_table_paint (const BklArray *table, cairo_t *cr, const BklRect *area, const BklPalette *palette);
