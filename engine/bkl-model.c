@@ -9,6 +9,7 @@
 #include "engine/formats/hub/bkl-hub-folder.h"
 #include "engine/formats/hub/bkl-hub.h"
 #include "engine/formats/onnx/bkl-onnx.h"
+#include "engine/ops/bkl-op.h"
 
 #define DEFAULT_SIDE 224
 
@@ -83,6 +84,15 @@ count_logits (BklModel *model, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_attention (const BklNetwork *network)
+{
+  for (guint i = 0; i < network->graph->nodes->len; i++)
+    if (bkl_node_has_flags (network->graph->nodes->pdata[i], BKL_OP_ATTENTION))
+      return TRUE;
+  return FALSE;
+}
+
 static BklGraph *
 read_graph (const BklModel *model, GError **error)
 {
@@ -111,9 +121,10 @@ build (BklModel *model, const char *logits, GError **error)
     return FALSE;
 
   model->facts.has_head = network->head != NULL;
-  model->facts.head = bkl_node_is (network->head, "Sigmoid") ? BKL_HEAD_SIGMOID : BKL_HEAD_SOFTMAX;
+  model->facts.head =
+      network->head != NULL && g_str_has_suffix (network->head->type, "Sigmoid") ? BKL_HEAD_SIGMOID : BKL_HEAD_SOFTMAX;
   model->facts.input_scale = bkl_roles_get_input_scale (network);
-  model->preset = "epsilon-plus-flat";
+  model->preset = has_attention (network) ? "cp-lrp" : "epsilon-plus-flat";
   model->layers = bkl_layers_new (network);
   model->n_layers = bkl_network_count_layers (network);
   for (guint i = 0; i < model->n_layers; i++)

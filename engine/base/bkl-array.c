@@ -15,6 +15,19 @@ bkl_type_is_real (BklType type)
   return type == BKL_TYPE_FLOAT || type == BKL_TYPE_FLOAT16 || type == BKL_TYPE_DOUBLE || type == BKL_TYPE_BFLOAT16;
 }
 
+const char *
+bkl_type_get_name (gint64 type)
+{
+  g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, type);
+  static const char *const names[] = { "undefined",      "float",    "uint8",        "int8",           "uint16",
+                                       "int16",          "int32",    "int64",        "string",         "bool",
+                                       "float16",        "double",   "uint32",       "uint64",         "complex64",
+                                       "complex128",     "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
+                                       "float8e5m2fnuz", "uint4",    "int4",         "float4e2m1" };
+
+  return type >= 0 && type < (gint64) G_N_ELEMENTS (names) ? names[type] : g_intern_string (number);
+}
+
 gboolean
 bkl_type_is_wide_integer (BklType type)
 {
@@ -50,6 +63,19 @@ bkl_array_copy (const BklArray *array, const BklShape *shape)
 {
   return bkl_array_new_take (array->type, shape,
                              g_memdup2 (array->data, array->count * bkl_type_held_size (array->type)));
+}
+
+BklArray *
+bkl_array_convert (BklArray *array, BklType type)
+{
+  BklArray *result = array->type == type ? bkl_array_ref (array) : bkl_array_new (type, &array->shape);
+
+  for (gint64 i = 0; result != array && i < array->count; i++)
+    if (bkl_type_is_wide_integer (array->type))
+      bkl_array_set_integer (result, i, array->integers[i]);
+    else
+      bkl_array_set (result, i, array->floats[i]);
+  return result;
 }
 
 BklArray *

@@ -41,6 +41,9 @@ typedef struct
 gboolean bkl_type_is_known (gint64 type);
 gboolean bkl_type_is_real (BklType type);
 
+/* ONNX's name for any of its types, known or not: "int4". */
+const char *bkl_type_get_name (gint64 type);
+
 /* Whether arrays of this type use `integers`. */
 gboolean bkl_type_is_wide_integer (BklType type);
 
@@ -55,6 +58,9 @@ BklArray *bkl_array_new_take (BklType type, const BklShape *shape, void *data);
 
 /* The same elements under `shape`, which has as many. */
 BklArray *bkl_array_copy (const BklArray *array, const BklShape *shape);
+
+/* A reference to the same elements in another type. */
+BklArray *bkl_array_convert (BklArray *array, BklType type);
 
 BklArray *bkl_array_ref (BklArray *array);
 void bkl_array_unref (BklArray *array);

@@ -50,6 +50,14 @@ bkl_shape_broadcast (const BklShape *a, const BklShape *b, BklShape *result)
   return TRUE;
 }
 
+gboolean
+bkl_shape_fits_into (const BklShape *small, const BklShape *shape)
+{
+  BklShape joint;
+
+  return bkl_shape_broadcast (small, shape, &joint) && bkl_shape_equal (&joint, shape);
+}
+
 void
 bkl_shape_strides (const BklShape *shape, gint64 *strides)
 {

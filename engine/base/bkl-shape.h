@@ -27,6 +27,9 @@ gboolean bkl_shape_equal (const BklShape *a, const BklShape *b);
 /* NumPy's broadcasting. FALSE if the shapes do not fit. `result` may be `a` or `b`. */
 gboolean bkl_shape_broadcast (const BklShape *a, const BklShape *b, BklShape *result);
 
+/* Whether `small` is broadcast to `shape` without making it larger. */
+gboolean bkl_shape_fits_into (const BklShape *small, const BklShape *shape);
+
 /* The strides of C order, in elements. */
 void bkl_shape_strides (const BklShape *shape, gint64 *strides);
 

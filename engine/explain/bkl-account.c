@@ -26,6 +26,7 @@ bkl_account_close (const BklEntry *entries, guint n_entries)
 
       account.dropped += entries[i].leaves - (i < n_entries - 1 ? entries[i].positive + entries[i].negative : 0);
       account.absorbed += entries[i].absorbed;
+      account.apart += entries[i].apart;
       account.unexplained += entries[i].unexplained;
       if (size > 0)
         account.worst = fmax (account.worst, fabs (entries[i].unexplained) / size);

@@ -10,6 +10,7 @@ typedef struct
   gboolean is_vector;
   guint width, height;
   float *values;
+  double off_grid; /* what lies on class and register tokens, which have no place among the patches */
 } BklMap;
 
 /* What one layer passes to another that it reads. */
@@ -26,14 +27,15 @@ typedef struct
   double positive, negative; /* what arrives there; `negative` is at most 0 */
   double leaves;             /* what goes on to its inputs */
   double absorbed;           /* by bias, constants and stabiliser; computed from their terms */
-  double unexplained;        /* what arrives, less those two */
+  double apart;              /* what a Softmax, which does not conserve, has lost; it is negative for a gain */
+  double unexplained;        /* what arrives, less those three */
   guint n_shares;
   BklShare *shares; /* the parts of `leaves`; none for an input that gets nothing */
 } BklEntry;
 
 typedef struct
 {
-  double start, input, absorbed, unexplained;
+  double start, input, absorbed, apart, unexplained;
   double dropped;    /* on paths that a question leaves out */
   double worst;      /* the largest |unexplained| of a layer, over its total |R| */
   gboolean balances; /* `worst` is under 1e-3 */

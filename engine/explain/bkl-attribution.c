@@ -1,6 +1,6 @@
 #include "engine/explain/bkl-attribution.h"
 
-#include "engine/ops/bkl-op.h"
+#include "engine/ops/bkl-parts.h"
 
 void
 bkl_attribution_pass_back (BklMethod method, BklCall *call)
@@ -10,11 +10,11 @@ bkl_attribution_pass_back (BklMethod method, BklCall *call)
   if (is_relu && (method == BKL_METHOD_GUIDED_BACKPROP || method == BKL_METHOD_DECONVNET))
     call->arriving[0] = (BklFlow){ .view = BKL_MAP (call->recorder, POSITIVE, bkl_call_arriving (call)) };
   if (method == BKL_METHOD_LRP)
-    call->node->op->relevance (call);
+    bkl_node_relevance (call);
   else if (is_relu && method == BKL_METHOD_DECONVNET)
     bkl_call_pass_unchanged (call);
   else
-    call->node->op->gradient (call);
+    bkl_node_gradient (call);
 }
 
 /* ReLU (Σ value · mean gradient) over the channels, divided by their number. */

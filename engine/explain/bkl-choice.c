@@ -10,13 +10,31 @@
 static gboolean
 is_conv (const BklNode *node)
 {
-  return node->op != NULL && (node->op->flags & BKL_OP_CONV);
+  return bkl_node_has_flags (node, BKL_OP_CONV);
 }
 
 static gboolean
 is_dense (const BklNode *node)
 {
-  return node->op != NULL && (node->op->flags & BKL_OP_DENSE);
+  return bkl_node_has_flags (node, BKL_OP_DENSE);
+}
+
+static gboolean
+is_attention (const BklNode *node)
+{
+  return bkl_node_has_flags (node, BKL_OP_ATTENTION);
+}
+
+static gboolean
+is_product (const BklNode *node)
+{
+  return bkl_node_has_flags (node, BKL_OP_PRODUCT);
+}
+
+static gboolean
+is_projection (const BklNode *node)
+{
+  return node->is_projection;
 }
 
 static gboolean
@@ -42,9 +60,8 @@ static const Keyword *
 find_keyword (const char *selector)
 {
   static const Keyword keywords[] = {
-    { "conv", 0, is_conv },
-    { "dense", 0, is_dense },
-    { "first", 1, is_first },
+    { "conv", 0, is_conv },       { "dense", 0, is_dense },           { "attention", 0, is_attention },
+    { "product", 0, is_product }, { "projection", 1, is_projection }, { "first", 1, is_first },
     { "last", 1, is_last },
   };
 
@@ -120,6 +137,9 @@ names (const char *selector, const BklNode *node)
   const char *glob = g_str_has_prefix (selector, NAME_PREFIX) ? selector + strlen (NAME_PREFIX) : selector;
   g_autofree char *module = g_str_has_prefix (selector, BLOCK_PREFIX) ? bkl_choice_dup_module (node) : NULL;
 
+  for (guint i = 0; node->parts != NULL && i < node->parts->len; i++)
+    if (((const BklNode *) node->parts->pdata[i])->op->rules != 0 && names (selector, node->parts->pdata[i]))
+      return TRUE;
   return bkl_choice_block_holds (selector, module) || g_str_equal (glob, node->name)
          || fnmatch (glob, node->name, 0) == 0 || (node->path != NULL && fnmatch (glob, node->path, 0) == 0);
 }

@@ -6,6 +6,7 @@ typedef enum
   PART_NEGATIVE,
   PART_LEAVING,
   PART_ABSORBED,
+  PART_APART,
 } Part;
 
 /* A stretch of the report. */
@@ -50,39 +51,84 @@ bkl_observer_free (BklObserver *observer)
   g_free (observer);
 }
 
-/* A map without values. `pooled_axis` gets the axis that it is summed over, if there is one. */
+/* A map without values. `pooled` gets the set of the axes that it is summed over. */
 static BklMap
-lay_out (const BklTensor *tensor, int *pooled_axis)
+lay_out (const BklTensor *tensor, guint *pooled)
 {
   gint64 count = bkl_shape_count (&tensor->shape), width = 1;
+  int channels = tensor->channel_axis;
 
-  *pooled_axis = tensor->channel_axis;
-  if (*pooled_axis == BKL_NO_AXIS || count == tensor->shape.dims[*pooled_axis])
+  *pooled = 0;
+  if (tensor->grid.cells != NULL)
     {
-      *pooled_axis = BKL_NO_AXIS;
-      return (BklMap){ .is_vector = TRUE, .width = count, .height = 1 };
+      for (guint axis = 0; axis < tensor->shape.rank; axis++)
+        *pooled |= (guint) (tensor->grid.cells->shape.dims[axis] == 1) << axis;
+      return (BklMap){ .width = tensor->grid.width, .height = tensor->grid.height };
     }
-  count /= tensor->shape.dims[*pooled_axis];
+  if (channels == BKL_NO_AXIS || count == tensor->shape.dims[channels])
+    return (BklMap){ .is_vector = TRUE, .width = count, .height = 1 };
+  *pooled = 1U << channels;
+  count /= tensor->shape.dims[channels];
   for (guint axis = 0; axis < tensor->shape.rank; axis++)
-    if ((int) axis != *pooled_axis && tensor->shape.dims[axis] > 1)
+    if ((int) axis != channels && tensor->shape.dims[axis] > 1)
       width = tensor->shape.dims[axis];
   return (BklMap){ .is_vector = count == width, .width = width, .height = count / width };
+}
+
+/* The cell of the map that an element of the pooled tensor goes to, or −1. */
+static gint64
+get_cell (const BklTensor *tensor, gint64 index)
+{
+  return tensor->grid.cells != NULL ? tensor->grid.cells->integers[index] : index;
+}
+
+static void
+add_to_map (BklMap *map, gint64 cell, float value)
+{
+  if (cell < 0)
+    map->off_grid += value;
+  else
+    map->values[cell] += value;
+}
+
+BklArray *
+bkl_observer_find_cells (const BklTensor *tensor)
+{
+  BklShape shape = tensor->shape;
+  BklArray *cells = bkl_array_new (BKL_TYPE_INT64, &shape);
+  gint64 index[BKL_MAX_RANK] = { 0 }, strides[BKL_MAX_RANK], at = 0;
+  guint pooled;
+
+  lay_out (tensor, &pooled);
+  for (guint axis = 0; axis < shape.rank; axis++)
+    shape.dims[axis] = pooled >> axis & 1 ? 1 : shape.dims[axis];
+  bkl_shape_strides (&shape, strides);
+  for (gint64 i = 0; i < cells->count; i++)
+    {
+      cells->integers[i] = get_cell (tensor, at);
+      for (guint axis = shape.rank; axis-- > 0; index[axis] = 0)
+        {
+          gint64 stride = pooled >> axis & 1 ? 0 : strides[axis];
+
+          at += stride;
+          if (++index[axis] < tensor->shape.dims[axis])
+            break;
+          at -= stride * index[axis];
+        }
+    }
+  return cells;
 }
 
 BklMap
 bkl_observer_pool (const BklTensor *tensor, const float *values)
 {
-  int axis;
-  BklMap map = lay_out (tensor, &axis);
-  gint64 strides[BKL_MAX_RANK], count = bkl_shape_count (&tensor->shape);
-  gint64 channels = axis != BKL_NO_AXIS ? tensor->shape.dims[axis] : 1, run;
+  g_autoptr (BklArray) cells = bkl_observer_find_cells (tensor);
+  guint pooled;
+  BklMap map = lay_out (tensor, &pooled);
 
-  bkl_shape_strides (&tensor->shape, strides);
-  run = axis != BKL_NO_AXIS ? strides[axis] : count;
-  map.values = g_new0 (float, count / channels);
-  for (gint64 row = 0; row < count / run; row++)
-    for (gint64 i = 0; i < run; i++)
-      map.values[row / channels * run + i] += values[row * run + i];
+  map.values = g_new0 (float, (gsize) map.width *map.height);
+  for (gint64 i = 0; i < cells->count; i++)
+    add_to_map (&map, cells->integers[i], values[i]);
   return map;
 }
 
@@ -110,10 +156,10 @@ add_item (BklObserver *observer, Item item, BklView view)
 static BklView
 pool (BklObserver *observer, const BklTensor *tensor, BklFormula sign, BklView view)
 {
-  int axis;
+  guint pooled;
 
-  lay_out (tensor, &axis);
-  return bkl_record_sum (observer->recorder, axis != BKL_NO_AXIS ? 2U << axis : 0, sign, &view);
+  lay_out (tensor, &pooled);
+  return bkl_record_sum (observer->recorder, pooled << 1, sign, &view);
 }
 
 void
@@ -136,12 +182,23 @@ bkl_observer_watch_leaving (BklObserver *observer, guint layer, const BklTensor 
   add_item (observer, item, pool (observer, input, BKL_FORMULA_NEGATIVE, view));
 }
 
+/* A sum of one term is that term's own view, which may be part of a larger value. */
+static void
+add_sum (BklObserver *observer, Item item, BklView view)
+{
+  add_item (observer, item, BKL_MAP (observer->recorder, ADD, view, bkl_recorder_number (observer->recorder, 0)));
+}
+
 void
 bkl_observer_watch_absorbed (BklObserver *observer, guint layer, BklView view)
 {
-  /* A sum of one term is that term's own view, which may be part of a larger value. */
-  add_item (observer, (Item){ .layer = layer, .part = PART_ABSORBED },
-            BKL_MAP (observer->recorder, ADD, view, bkl_recorder_number (observer->recorder, 0)));
+  add_sum (observer, (Item){ .layer = layer, .part = PART_ABSORBED }, view);
+}
+
+void
+bkl_observer_watch_apart (BklObserver *observer, guint layer, BklView view)
+{
+  add_sum (observer, (Item){ .layer = layer, .part = PART_APART }, view);
 }
 
 BklView
@@ -182,16 +239,17 @@ bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_
   for (guint layer = 0; layer < n_layers; layer++)
     {
       BklMap *map = &entries[layer].map;
-      int axis;
+      guint pooled;
 
-      *map = lay_out (bkl_network_get_output (observer->network, layer), &axis);
+      *map = lay_out (bkl_network_get_output (observer->network, layer), &pooled);
       map->values = g_new0 (float, (gsize) map->width * map->height);
     }
   for (guint i = 0; i < observer->items->len; i++)
     {
       const Item *item = &g_array_index (observer->items, Item, i);
       BklEntry *entry = &entries[item->layer];
-      double *totals[] = { &entry->positive, &entry->negative, &entry->leaves, &entry->absorbed }, total = 0;
+      double *totals[] = { &entry->positive, &entry->negative, &entry->leaves, &entry->absorbed, &entry->apart },
+             total = 0;
 
       for (gint64 k = 0; k < item->length; k++)
         total += row[item->offset + k];
@@ -199,13 +257,14 @@ bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_
       if (item->part == PART_LEAVING)
         add_share (entry, item->to, total);
       for (gint64 k = 0; item->is_in_map && k < item->length; k++)
-        entry->map.values[k] += row[item->offset + k];
+        add_to_map (&entry->map, get_cell (bkl_network_get_output (observer->network, item->layer), k),
+                    row[item->offset + k]);
     }
   for (guint layer = 1; with_account && layer < n_layers; layer++)
     {
       BklEntry *entry = &entries[layer];
 
-      entry->unexplained = entry->positive + entry->negative - entry->leaves - entry->absorbed;
+      entry->unexplained = entry->positive + entry->negative - entry->leaves - entry->absorbed - entry->apart;
     }
   return entries;
 }

@@ -15,6 +15,7 @@ void bkl_observer_free (BklObserver *observer);
 void bkl_observer_watch (BklObserver *observer, guint layer, const BklTensor *output, BklView view);
 void bkl_observer_watch_leaving (BklObserver *observer, guint layer, const BklTensor *input, BklView view);
 void bkl_observer_watch_absorbed (BklObserver *observer, guint layer, BklView view);
+void bkl_observer_watch_apart (BklObserver *observer, guint layer, BklView view);
 
 /* Records the report: a row for each picture. */
 BklView bkl_observer_finish (BklObserver *observer, gint64 pictures);
@@ -24,5 +25,8 @@ BklEntry *bkl_observer_read (const BklObserver *observer, const float *row, gboo
 
 /* The map of a whole tensor that is on the host already. The caller frees its values. */
 BklMap bkl_observer_pool (const BklTensor *tensor, const float *values);
+
+/* For each of a tensor's elements, the cell of its map that it goes to, or −1. */
+BklArray *bkl_observer_find_cells (const BklTensor *tensor);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklObserver, bkl_observer_free)

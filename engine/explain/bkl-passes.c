@@ -2,7 +2,7 @@
 
 #include "engine/explain/bkl-attribution.h"
 #include "engine/explain/bkl-variant.h"
-#include "engine/ops/bkl-op.h"
+#include "engine/ops/bkl-parts.h"
 
 typedef struct
 {
@@ -83,7 +83,7 @@ carry_bound (const Recording *recording, const BklNode *layer, BklView bound)
       const BklNode *node = network->graph->nodes->pdata[i];
 
       if (node->carries_bounds)
-        node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = trace });
+        bkl_node_forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = trace });
     }
   return trace[bkl_node_input (layer, 0)->index];
 }
@@ -117,22 +117,16 @@ record_forward (const Recording *recording)
       const BklNode *node = bkl_variant_get_node (recording->variant, i);
 
       bkl_recorder_set_owner (recording->recorder, i + 1, FALSE);
-      node->op->forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = recording->trace });
+      bkl_node_forward (&(BklCall){ .recorder = recording->recorder, .node = node, .trace = recording->trace });
       bkl_variant_edit (recording->variant, node, recording->trace);
       bkl_recorder_next_layer (recording->recorder);
     }
 }
 
-/* Where a tensor has several readers, their flows add up. */
 static void
 receive (const Recording *recording, const BklTensor *tensor, BklFlow flow)
 {
-  BklFlow *sum = &recording->flows[tensor->index];
-
-  if (sum->view.buffer != NULL)
-    flow = (BklFlow){ .view = BKL_MAP (recording->recorder, ADD, sum->view, flow.view),
-                      .zero_at_zero = sum->zero_at_zero && flow.zero_at_zero };
-  *sum = flow;
+  recording->flows[tensor->index] = bkl_flow_add (recording->recorder, recording->flows[tensor->index], flow);
 }
 
 /* A tensor's flow, which is all zeros if none reaches it. */
@@ -141,11 +135,7 @@ get_flow (const Recording *recording, const BklTensor *tensor)
 {
   BklFlow flow = recording->flows[tensor->index];
 
-  if (flow.view.buffer == NULL)
-    flow = (BklFlow){ .view = bkl_view_broadcast (bkl_recorder_number (recording->recorder, 0),
-                                                  recording->trace[tensor->index]),
-                      .zero_at_zero = TRUE };
-  return flow;
+  return flow.view.buffer != NULL ? flow : bkl_flow_new_zero (recording->recorder, recording->trace[tensor->index]);
 }
 
 static BklView
@@ -162,12 +152,14 @@ record_node_backward (const Recording *recording, const BklNode *node)
   g_autofree BklFlow *arriving = g_new0 (BklFlow, node->outputs->len);
   g_autofree BklFlow *leaving = g_new0 (BklFlow, node->inputs->len);
   g_autoptr (GArray) absorbed = keeps_account ? g_array_new (FALSE, FALSE, sizeof (BklView)) : NULL;
+  g_autoptr (GArray) apart = keeps_account ? g_array_new (FALSE, FALSE, sizeof (BklView)) : NULL;
   BklCall call = { .recorder = recording->recorder,
                    .node = node,
                    .trace = recording->trace,
                    .arriving = arriving,
                    .leaving = leaving,
-                   .absorbed = absorbed };
+                   .absorbed = absorbed,
+                   .apart = apart };
   gboolean is_reached = FALSE;
 
   for (guint i = 0; i < node->outputs->len; i++)
@@ -192,6 +184,8 @@ record_node_backward (const Recording *recording, const BklNode *node)
 
   for (guint i = 0; keeps_account && i < absorbed->len; i++)
     bkl_observer_watch_absorbed (recording->observer, node->index + 1, g_array_index (absorbed, BklView, i));
+  for (guint i = 0; keeps_account && i < apart->len; i++)
+    bkl_observer_watch_apart (recording->observer, node->index + 1, g_array_index (apart, BklView, i));
   for (guint i = 0; i < node->inputs->len; i++)
     if (leaving[i].view.buffer != NULL)
       {

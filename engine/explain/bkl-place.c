@@ -29,28 +29,24 @@ bkl_tensor_get_channel (const BklTensor *tensor, gint64 index)
   return index / get_run (tensor) % bkl_tensor_count_channels (tensor);
 }
 
-/* The tensor's map, in which each cell holds the number of its place within a channel. Pooling says where that is. */
+/* The tensor's map, without values. */
 static BklMap
-number_cells (const BklTensor *tensor)
+measure_map (const BklTensor *tensor)
 {
-  gint64 count = bkl_shape_count (&tensor->shape), run = get_run (tensor),
-         channels = bkl_tensor_count_channels (tensor);
-  g_autofree float *values = g_new0 (float, count);
+  g_autofree float *zeros = g_new0 (float, bkl_shape_count (&tensor->shape));
+  BklMap map = bkl_observer_pool (tensor, zeros);
 
-  for (gint64 row = 0; row < count / channels / run; row++)
-    for (gint64 i = 0; i < run; i++)
-      values[row * channels * run + i] = (float) (row * run + i);
-  return bkl_observer_pool (tensor, values);
+  g_clear_pointer (&map.values, g_free);
+  return map;
 }
 
 static gboolean
 parse_box (BklPlace *place, const char *text, GError **error)
 {
-  BklMap map = number_cells (place->tensor);
+  BklMap map = measure_map (place->tensor);
   double given[4];
   gboolean is_box = bkl_numbers_parse (text, given, 4) == 4;
 
-  g_free (map.values);
   for (guint i = 0; is_box && i < 4; i++)
     is_box = given[i] == floor (given[i]) && given[i] >= (i < 2 ? 0 : 1);
   if (!is_box)
@@ -161,22 +157,21 @@ bkl_place_to_mask (const BklPlace *place)
 {
   g_autoptr (BklArray) channels = mask_channels (place);
   const BklBox *box = &place->box;
-  gint64 run = get_run (place->tensor);
+  g_autoptr (BklArray) cells = NULL;
   BklArray *mask;
-  BklMap cells;
+  guint width;
 
   if (box->width == 0)
     return g_steal_pointer (&channels);
   mask = bkl_array_new (BKL_TYPE_FLOAT, &place->tensor->shape);
-  cells = number_cells (place->tensor);
-  for (gsize y = box->y; y < box->y + box->height; y++)
-    for (gsize x = box->x; x < box->x + box->width; x++)
-      {
-        gint64 at = (gint64) cells.values[y * cells.width + x];
+  cells = bkl_observer_find_cells (place->tensor);
+  width = measure_map (place->tensor).width;
+  for (gint64 i = 0; i < mask->count; i++)
+    {
+      gint64 x = cells->integers[i] % width - box->x, y = cells->integers[i] / width - box->y;
 
-        for (gint64 c = 0; c < channels->count; c++)
-          mask->floats[(at / run * channels->count + c) * run + at % run] = channels->floats[c];
-      }
-  g_free (cells.values);
+      if (x >= 0 && x < box->width && y >= 0 && y < box->height)
+        mask->floats[i] = channels->floats[bkl_tensor_get_channel (place->tensor, i)];
+    }
   return mask;
 }

@@ -2,7 +2,8 @@
 
 #include "engine/base/bkl-error.h"
 
-#define BASE "conv=epsilon", "dense=epsilon"
+#define BASE "conv=epsilon", "dense=epsilon", "attention=attnlrp", "product=auto"
+#define TRANSFORMER BASE, "conv=gamma:0.25", "dense=gamma:0.05", "projection=epsilon", "last=epsilon"
 
 static const BklPreset presets[] = {
   { "epsilon-plus-flat",
@@ -26,6 +27,14 @@ static const BklPreset presets[] = {
     N_ ("Excitation backprop"),
     N_ ("Positive contributions in every layer. Smooth, but much alike for all classes."),
     { BASE, "conv=zplus", "dense=zplus" } },
+  { "cp-lrp",
+    N_ ("CP-LRP"),
+    N_ ("Follows the values through attention, and conserves relevance. A sound first look at a transformer."),
+    { TRANSFORMER, "attention=value" } },
+  { "attnlrp",
+    N_ ("AttnLRP"),
+    N_ ("For transformers; also shows what steers the attention, with more noise."),
+    { TRANSFORMER } },
   { "epsilon",
     N_ ("Epsilon"),
     N_ ("Every contribution as it is. Exact and noisy; a baseline for shallow networks."),

@@ -8,7 +8,7 @@ typedef struct
   const char *name;
   const char *title;
   const char *summary;
-  const char *lines[7]; /* SELECTOR=RULE, up to a NULL */
+  const char *lines[10]; /* SELECTOR=RULE, up to a NULL */
 } BklPreset;
 
 const BklPreset *bkl_presets_list (guint *n_presets);

@@ -74,6 +74,7 @@ randomise (BklNode *node)
   g_autoptr (GRand) rand = g_rand_new_with_seed (node->index);
   double squares = 0;
 
+  node->parts = NULL; /* They round the trained layer's output. */
   for (gint64 i = 0; i < trained->count; i++)
     squares += (double) trained->floats[i] * trained->floats[i];
   node->weight = bkl_array_new (BKL_TYPE_FLOAT, &trained->shape);
@@ -96,7 +97,8 @@ bkl_variant_new (BklRecorder *recorder, const BklNetwork *network, const BklPlan
   for (guint i = 0; i < graph->nodes->len; i++)
     void_facts (variant, graph->nodes->pdata[i]);
   for (guint i = graph->nodes->len, left = plan->randomised; left > 0 && i-- > 0;)
-    if (((const BklNode *) graph->nodes->pdata[i])->op->flags & BKL_OP_LINEAR)
+    if (bkl_node_has_flags (graph->nodes->pdata[i], BKL_OP_LINEAR)
+        && !bkl_node_has_flags (graph->nodes->pdata[i], BKL_OP_COMPOSITE))
       {
         randomise (copy_node (variant, graph->nodes->pdata[i]));
         left--;

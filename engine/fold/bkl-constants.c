@@ -2,15 +2,15 @@
 
 #include "engine/fold/bkl-evaluator.h"
 
-/* The most elements of a constant that is computed: twice those of VGG's largest matrix. */
-#define LARGEST_CONSTANT ((gint64) 1 << 28)
+/* The most bytes of a constant that is computed: twice those of VGG's largest matrix. */
+#define LARGEST_CONSTANT ((gint64) 1 << 30)
 
 BklArray *
 bkl_evaluator_allocate (BklType type, const BklShape *shape, GError **error)
 {
   g_autofree char *text = NULL;
 
-  if (bkl_shape_is_valid (shape) && bkl_shape_count (shape) <= LARGEST_CONSTANT)
+  if (bkl_shape_is_valid (shape) && bkl_shape_count (shape) * (gint64) bkl_type_held_size (type) <= LARGEST_CONSTANT)
     return bkl_array_new (type, shape);
   text = bkl_shape_to_string (shape);
   g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("It would make a constant of the shape %s, which is too large."),
@@ -70,7 +70,8 @@ find_evaluator (const char *type)
 {
   const BklEvaluator *evaluator = bkl_evaluator_find_layout (type);
 
-  return evaluator != NULL ? evaluator : bkl_evaluator_find_math (type);
+  evaluator = evaluator != NULL ? evaluator : bkl_evaluator_find_math (type);
+  return evaluator != NULL ? evaluator : bkl_evaluator_find_index (type);
 }
 
 gboolean
@@ -121,12 +122,15 @@ evaluate_view (BklNode *node, GError **error)
 gboolean
 bkl_constants_evaluate (BklNode *node, GError **error)
 {
+  static const BklEvaluator by_operator = { NULL, 1, bkl_evaluator_run_operator };
   const BklEvaluator *evaluator = find_evaluator (node->type);
   BklArray *value;
 
   if (evaluator == NULL && node->op != NULL
       && (node->op->look != NULL || (node->op->flags & (BKL_OP_IDENTITY | BKL_OP_RESHAPES))))
     return evaluate_view (node, error);
+  if (evaluator == NULL && node->op != NULL)
+    evaluator = &by_operator;
   if (evaluator == NULL)
     return BKL_FAIL (error, UNSUPPORTED, _ ("This operator is not supported on constants."));
   if (!bkl_infer_has_inputs (node, evaluator->n_inputs, error) || (value = evaluator->evaluate (node, error)) == NULL)

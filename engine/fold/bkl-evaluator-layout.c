@@ -127,20 +127,16 @@ evaluate_gather (BklNode *node, GError **error)
 {
   const BklArray *data = bkl_node_constant (node, 0), *indices = bkl_node_constant (node, 1);
   gint64 strides[BKL_MAX_RANK], length, run;
-  BklShape shape = { 0 };
+  BklShape shape;
   BklArray *result;
   guint axis;
 
-  if (!bkl_infer_axis (bkl_node_get_int (node, "axis", 0), data->shape.rank, &axis, error)
-      || !bkl_infer_rank_fits (data->shape.rank - 1 + indices->shape.rank, error))
+  if (!bkl_infer_gather_shape (node, &axis, &shape, error))
     return NULL;
   length = data->shape.dims[axis];
   for (gint64 i = 0; i < indices->count; i++)
     if (bkl_array_get_integer (indices, i) < -length || bkl_array_get_integer (indices, i) >= length)
       return fail_bad ("indices", error);
-  for (guint i = 0; i < data->shape.rank; i++)
-    for (guint k = 0; k < (i == axis ? indices->shape.rank : 1); k++)
-      shape.dims[shape.rank++] = i == axis ? indices->shape.dims[k] : data->shape.dims[i];
 
   bkl_shape_strides (&data->shape, strides);
   run = strides[axis];

@@ -4,36 +4,51 @@
 
 #include "engine/fold/bkl-evaluator.h"
 
+/* clang-format off */
 /* X (type, result for the real x) */
-#define UNARY(X)                                                                                                       \
-  X (Abs, fabs (x))                                                                                                    \
-  X (Ceil, ceil (x))                                                                                                   \
-  X (Cos, cos (x)) X (Erf, erf (x)) X (Exp, exp (x)) X (Floor, floor (x)) X (Log, log (x)) X (Neg, -x) X (Not, x == 0) \
-      X (Reciprocal, 1 / x) X (Relu, fmax (x, 0)) X (Round, nearbyint (x)) X (Sigmoid, 1 / (1 + exp (-x)))             \
-          X (Sign, (x > 0) - (x < 0)) X (Sin, sin (x)) X (Softplus, fmax (x, 0) + log1p (exp (-fabs (x))))             \
-              X (Sqrt, sqrt (x)) X (Tanh, tanh (x))
+#define UNARY(X) \
+  X (Abs, fabs (x)) \
+  X (Ceil, ceil (x)) \
+  X (Cos, cos (x)) \
+  X (Erf, erf (x)) \
+  X (Exp, exp (x)) \
+  X (Floor, floor (x)) \
+  X (Log, log (x)) \
+  X (Neg, -x) \
+  X (Not, x == 0) \
+  X (Reciprocal, 1 / x) \
+  X (Relu, fmax (x, 0)) \
+  X (Round, nearbyint (x)) \
+  X (Sigmoid, 1 / (1 + exp (-x))) \
+  X (Sign, (x > 0) - (x < 0)) \
+  X (Sin, sin (x)) \
+  X (Sqrt, sqrt (x)) \
+  X (Tanh, tanh (x))
 
 #define WRAP(a, sign, b) ((gint64) ((guint64) (a) sign (guint64) (b)))
+#define HAS_SIGN_OF_DIVISOR (!bkl_node_get_int (node, "fmod", 0))
 
 /* X (type, whether it gives truth values, result for the reals a and b, result for the integers a and b) */
-#define BINARY(X)                                                                                                      \
-  X (Add, FALSE, a + b, WRAP (a, +, b))                                                                                \
-  X (Sub, FALSE, a - b, WRAP (a, -, b))                                                                                \
-  X (Mul, FALSE, (a * b), WRAP (a, *, b)) X (Div, FALSE, a / b,                                                        \
-                                             b == 0    ? 0                                                             \
-                                             : b == -1 ? WRAP (0, -, a)                                                \
-                                                       : a / b)                                                        \
-      X (Mod, FALSE, fmod (a, b),                                                                                      \
-         b == 0 || b == -1                                                                                             \
-             ? 0                                                                                                       \
-             : a % b + (a % b != 0 && (a < 0) != (b < 0) && !bkl_node_get_int (node, "fmod", 0) ? b : 0))              \
-          X (Pow, FALSE, pow (a, b), llround (pow ((double) a, (double) b))) X (Max, FALSE, fmax (a, b), MAX (a, b))   \
-              X (Min, FALSE, fmin (a, b), MIN (a, b)) X (Sum, FALSE, a + b, WRAP (a, +, b))                            \
-                  X (Equal, TRUE, a == b, a == b) X (Less, TRUE, a < b, a < b) X (LessOrEqual, TRUE, a <= b, a <= b)   \
-                      X (Greater, TRUE, a > b, a > b) X (GreaterOrEqual, TRUE, a >= b, a >= b)                         \
-                          X (And, TRUE, a != 0 && b != 0, a != 0 && b != 0)                                            \
-                              X (Or, TRUE, a != 0 || b != 0, a != 0 || b != 0)                                         \
-                                  X (Xor, TRUE, (a != 0) != (b != 0), (a != 0) != (b != 0))
+#define BINARY(X) \
+  X (Add, FALSE, a + b, WRAP (a, +, b)) \
+  X (Sub, FALSE, a - b, WRAP (a, -, b)) \
+  X (Mul, FALSE, (a * b), WRAP (a, *, b)) \
+  X (Div, FALSE, a / b, b == 0 ? 0 : b == -1 ? WRAP (0, -, a) : a / b) \
+  X (Mod, FALSE, fmod (a, b), \
+     b == 0 || b == -1 ? 0 : a % b + (a % b != 0 && (a < 0) != (b < 0) && HAS_SIGN_OF_DIVISOR ? b : 0)) \
+  X (Pow, FALSE, pow (a, b), llround (pow ((double) a, (double) b))) \
+  X (Max, FALSE, fmax (a, b), MAX (a, b)) \
+  X (Min, FALSE, fmin (a, b), MIN (a, b)) \
+  X (Sum, FALSE, a + b, WRAP (a, +, b)) \
+  X (Equal, TRUE, a == b, a == b) \
+  X (Less, TRUE, a < b, a < b) \
+  X (LessOrEqual, TRUE, a <= b, a <= b) \
+  X (Greater, TRUE, a > b, a > b) \
+  X (GreaterOrEqual, TRUE, a >= b, a >= b) \
+  X (And, TRUE, a != 0 && b != 0, a != 0 && b != 0) \
+  X (Or, TRUE, a != 0 || b != 0, a != 0 || b != 0) \
+  X (Xor, TRUE, (a != 0) != (b != 0), (a != 0) != (b != 0))
+/* clang-format on */
 
 typedef struct
 {

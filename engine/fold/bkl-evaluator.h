@@ -15,6 +15,10 @@ typedef struct
 /* Each is NULL if its file has no such operator. */
 const BklEvaluator *bkl_evaluator_find_math (const char *type);
 const BklEvaluator *bkl_evaluator_find_layout (const char *type);
+const BklEvaluator *bkl_evaluator_find_index (const char *type);
+
+/* Evaluates a node by its operator's forward pass. */
+BklArray *bkl_evaluator_run_operator (BklNode *node, GError **error);
 
 const BklEvaluator *bkl_evaluator_find_in (const BklEvaluator *table, guint n, const char *type);
 

@@ -1,75 +1,57 @@
 /* Builds the folded graph from the file's, node by node. */
 
 #include "engine/fold/bkl-constants.h"
+#include "engine/fold/bkl-lowering.h"
 #include "engine/fold/bkl-patterns.h"
-#include "engine/ops/bkl-op.h"
+
+/* Computed constants may take so many times the weights' memory, and this much more. */
+#define COPIES_OF_WEIGHTS 4
+#define SPARE_BYTES ((gint64) 1 << 29)
+
+/* A graph of the file, and what stands for each of its tensors so far. */
+typedef struct
+{
+  BklBuilder *builder;
+  BklTensor **tensors; /* by the file's indices */
+  gboolean is_nested;
+} Scope;
 
 static BklTensor *
-take_input (BklNetwork *network, const BklNode *reader, const BklTensor *source, GError **error)
+take_tensor (const Scope *scope, const BklTensor *source)
 {
-  BklTensor *tensor = bkl_graph_ensure_tensor (network->graph, source->name);
+  BklTensor **tensor = &scope->tensors[source->index];
 
-  if (source->value != NULL && tensor->value == NULL)
-    bkl_tensor_set_value (tensor, bkl_array_ref (source->value));
-  if (source->value != NULL || source->producer != NULL || tensor == network->input)
-    return tensor;
-  g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
-               _ ("The node “%s” reads “%s”, which nothing gives. Export the model again."), reader->name,
-               source->name);
-  return NULL;
+  if (*tensor == NULL && source->value != NULL)
+    bkl_tensor_set_value (*tensor = bkl_graph_add_tensor (scope->builder->graph, source->name),
+                          bkl_array_ref (source->value));
+  return *tensor;
 }
 
 static BklNode *
-copy_node (BklNetwork *network, BklNode *source, GError **error)
+copy_node (const Scope *scope, BklNode *source, GError **error)
 {
-  g_autoptr (BklNode) node = bkl_node_new (source->name, source->type, source->opset);
+  g_autoptr (BklNode) node = bkl_node_new_like (source);
 
-  g_hash_table_unref (node->attributes);
-  node->attributes = g_hash_table_ref (source->attributes);
-  node->path = g_strdup (source->path);
-  node->op = bkl_op_find (source->type);
   g_ptr_array_add (node->sources, source);
+  if (scope->is_nested)
+    {
+      g_free (node->name);
+      node->name = g_strdup_printf ("%s#%u", source->name, scope->builder->graph->tensors->len);
+    }
   for (guint i = 0; i < source->inputs->len; i++)
-    {
-      BklTensor *input = NULL;
-
-      if (bkl_node_input (source, i) != NULL
-          && (input = take_input (network, source, bkl_node_input (source, i), error)) == NULL)
+    if (bkl_node_input (source, i) != NULL
+        && (node->inputs->pdata[i] = take_tensor (scope, bkl_node_input (source, i))) == NULL)
+      {
+        g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
+                     _ ("The node “%s” reads “%s”, which nothing gives. Export the model again."), source->name,
+                     bkl_node_input (source, i)->name);
         return NULL;
-      g_ptr_array_add (node->inputs, input);
-      if (input != NULL && input->value != NULL && input->shape.rank > 0
-          && !bkl_type_is_wide_integer (input->value->type))
-        node->n_parameters += input->value->count;
-    }
+      }
   for (guint i = 0; i < source->outputs->len; i++)
-    {
-      const BklTensor *output = bkl_node_output (source, i);
-
-      g_ptr_array_add (node->outputs, output != NULL ? bkl_graph_ensure_tensor (network->graph, output->name) : NULL);
-    }
+    if (bkl_node_output (source, i) != NULL)
+      node->outputs->pdata[i] = bkl_graph_add_tensor (
+          scope->builder->graph, scope->is_nested ? node->name : bkl_node_output (source, i)->name);
   return g_steal_pointer (&node);
-}
-
-/* A file that was exported with a fixed batch has it in its Reshapes too. Backlit runs a batch of one. */
-static void
-shrink_batch (BklNetwork *network, BklNode *node)
-{
-  const BklShape *declared = &((BklTensor *) network->file->inputs->pdata[0])->shape;
-  const BklArray *given = bkl_node_constant (node, 1);
-  g_autofree char *name = NULL;
-  BklTensor *shape;
-  gint64 first;
-
-  if (declared->rank == 0 || declared->dims[0] <= 1 || !bkl_node_is (node, "Reshape") || !bkl_node_is_live (node, 0)
-      || given == NULL || given->count == 0)
-    return;
-  first = bkl_array_get_integer (given, 0);
-  if (first <= 0 || first % declared->dims[0] != 0)
-    return;
-  name = g_strconcat (node->name, "\nshape", NULL);
-  shape = node->inputs->pdata[1] = bkl_graph_ensure_tensor (network->graph, name);
-  bkl_tensor_set_value (shape, bkl_array_copy (given, &given->shape));
-  bkl_array_set_integer (shape->value, 0, -1);
 }
 
 /* What comes after an unsupported node has no shape, and so cannot be checked further than by its type. */
@@ -97,82 +79,220 @@ check_no_extra_output (const BklNode *node, GError **error)
   return TRUE;
 }
 
-static gboolean
-work_out (BklNode *node, GError **error)
+static guint64
+count_parameters (const BklNode *node)
 {
-  if (!check_no_extra_output (node, error))
-    return FALSE;
-  if (has_shapes (node) && bkl_constants_suffice (node))
-    return bkl_constants_evaluate (node, error);
-  if (node->op == NULL && (has_shapes (node) || !bkl_constants_know (node->type)))
-    return BKL_FAIL (error, UNSUPPORTED, _ ("This operator is not supported."));
-  return !has_shapes (node) || bkl_op_infer (node, error);
-}
+  guint64 count = 0;
 
-/* Takes the node. */
-static void
-add_node (BklNetwork *network, BklNode *node)
-{
-  g_autoptr (GError) problem = NULL;
-  BklTensor *output = bkl_node_output (node, 0);
-
-  shrink_batch (network, node);
-  if (work_out (node, &problem) && output != NULL && output->has_shape)
+  for (guint i = 0; i < node->inputs->len; i++)
     {
-      gboolean is_identity = node->op != NULL && (node->op->flags & BKL_OP_IDENTITY);
+      const BklArray *value = bkl_node_constant (node, i);
 
-      if (is_identity && output->value == NULL)
-        bkl_graph_alias (network->graph, output->name, bkl_node_input (node, 0));
-      if (is_identity || output->value != NULL)
-        {
-          bkl_node_free (node);
-          return;
-        }
+      count += value != NULL && value->shape.rank > 0 && !bkl_type_is_wide_integer (value->type) ? value->count : 0;
     }
-  node->problem = problem != NULL ? g_strdup (problem->message) : NULL;
-  for (guint i = 0; i < node->outputs->len; i++)
-    if ((output = bkl_node_output (node, i)) != NULL)
-      {
-        output->producer = node;
-        output->has_shape &= problem == NULL;
-      }
-  g_ptr_array_add (network->graph->nodes, node);
+  return count;
 }
 
-/* The weights live on in the folded graph alone, so that one that folding has changed is not held twice. */
+/* Of the nodes that came of a file's, from `first` on, the first that takes a rule gets its name, or else the last. */
 static void
-drop_file_values (BklGraph *file)
+name_nodes (const BklBuilder *builder, const BklNode *node, guint first)
 {
+  BklNode *chief = NULL;
+
+  for (guint i = first; i < builder->nodes->len && (chief == NULL || chief->op->rules == 0); i++)
+    chief = builder->nodes->pdata[i];
+  if (chief == NULL || chief->sources->pdata[0] != node->sources->pdata[0])
+    return;
+  g_free (chief->name);
+  chief->name = g_strdup (node->name);
+  chief->n_parameters = count_parameters (node);
+}
+
+/* A node that cannot run stays in the graph, to be drawn. */
+static void
+keep_unsupported (BklBuilder *builder, const BklNode *given, BklTensor **results)
+{
+  g_autoptr (GError) problem = g_steal_pointer (&builder->error);
+  BklNode *node = bkl_node_new_like (given);
+
+  node->problem = problem != NULL ? g_strdup (problem->message) : NULL;
+  node->n_parameters = count_parameters (node);
+  node->op = problem == NULL ? bkl_op_choose (node) : NULL;
+  for (guint i = 0; i < node->inputs->len; i++)
+    if (bkl_node_input (node, i) != NULL && bkl_node_input (node, i)->real != NULL)
+      node->inputs->pdata[i] = bkl_node_input (node, i)->real;
+  for (guint i = 0; i < node->outputs->len; i++)
+    results[i] = node->outputs->pdata[i] = bkl_node_output (node, i) != NULL
+                                               ? bkl_graph_add_tensor (builder->graph, bkl_node_output (node, i)->name)
+                                               : NULL;
+  bkl_node_own_outputs (node);
+  g_ptr_array_add (builder->nodes, node);
+}
+
+static void
+add_node (const Scope *scope, const BklNode *source, const BklNode *node)
+{
+  BklBuilder *builder = scope->builder;
+  g_autofree BklTensor **results = g_new0 (BklTensor *, node->outputs->len + 1);
+  guint first_node = builder->nodes->len, first_tensor = builder->graph->tensors->len;
+  gboolean can_run = check_no_extra_output (node, &builder->error) && has_shapes (node);
+
+  if (can_run)
+    bkl_builder_add (builder, node, results);
+  else if (bkl_op_choose (node) == NULL && !bkl_constants_know (node->type) && !bkl_lowering_knows (node->type))
+    BKL_BUILDER_FAIL (builder, UNSUPPORTED, _ ("This operator is not supported."));
+
+  if (can_run && builder->error == NULL)
+    name_nodes (builder, node, first_node);
+  else if (scope->is_nested)
+    /* Translators: a node's type and name; a sentence follows. */
+    g_prefix_error (&builder->error, _ ("It holds the %s “%s”. "), source->type, source->name);
+  else
+    keep_unsupported (builder, node, results);
+  for (guint i = 0; builder->error == NULL && i < node->outputs->len; i++)
+    if (bkl_node_output (node, i) != NULL)
+      {
+        BklTensor *result = results[i] != NULL ? results[i] : bkl_node_output (node, i);
+        BklTensor *held = result->real != NULL ? result->real : result;
+
+        scope->tensors[bkl_node_output (source, i)->index] = result;
+        if (held->index >= first_tensor)
+          {
+            g_free (held->name);
+            held->name = g_strdup (bkl_node_output (node, i)->name);
+          }
+      }
+}
+
+GPtrArray *
+bkl_builder_add_subgraph (BklBuilder *builder, const BklNode *owner, const BklGraph *subgraph, const GPtrArray *inputs)
+{
+  g_autofree BklTensor **tensors = g_new0 (BklTensor *, subgraph->tensors->len);
+  g_autoptr (GPtrArray) order =
+      builder->error == NULL ? bkl_graph_sort (subgraph, subgraph->outputs, &builder->error) : NULL;
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
+  const BklNode *source = owner->sources->pdata[0];
+  const Scope scope = { builder, tensors, TRUE };
+
+  for (guint i = owner->inputs->len - owner->n_captures; i < owner->inputs->len; i++)
+    {
+      const BklTensor *inner = bkl_graph_find_tensor (subgraph, bkl_node_input (source, i)->name);
+
+      if (inner != NULL && inner->value == NULL)
+        tensors[inner->index] = bkl_node_input (owner, i);
+    }
+  for (guint i = 0; i < subgraph->inputs->len; i++)
+    tensors[((const BklTensor *) subgraph->inputs->pdata[i])->index] = inputs->pdata[i];
+  for (guint i = 0; order != NULL && builder->error == NULL && i < order->len; i++)
+    {
+      g_autoptr (BklNode) node = copy_node (&scope, order->pdata[i], &builder->error);
+
+      if (node != NULL)
+        add_node (&scope, order->pdata[i], node);
+    }
+  for (guint i = 0; builder->error == NULL && i < subgraph->outputs->len; i++)
+    {
+      BklTensor *output = take_tensor (&scope, subgraph->outputs->pdata[i]);
+
+      g_ptr_array_add (outputs, output);
+      if (output == NULL || !output->has_shape)
+        bkl_infer_bad (((const BklTensor *) subgraph->outputs->pdata[i])->name, &builder->error);
+    }
+  return builder->error == NULL ? g_steal_pointer (&outputs) : NULL;
+}
+
+/* A file that was exported with a fixed batch has it in its Reshapes too. Backlit runs a batch of one. */
+static void
+shrink_batch (BklNetwork *network, BklNode *node)
+{
+  const BklShape *declared = &((BklTensor *) network->file->inputs->pdata[0])->shape;
+  const BklArray *given = bkl_node_constant (node, 1);
+  BklTensor *shape;
+  gint64 first;
+
+  if (declared->rank == 0 || declared->dims[0] <= network->input->shape.dims[0] || !bkl_node_is (node, "Reshape")
+      || !bkl_node_is_live (node, 0) || given == NULL || given->count == 0)
+    return;
+  first = bkl_array_get_integer (given, 0);
+  if (first <= 0 || first % declared->dims[0] != 0)
+    return;
+  shape = node->inputs->pdata[1] = bkl_graph_add_tensor (network->graph, bkl_node_input (node, 1)->name);
+  bkl_tensor_set_value (shape, bkl_array_copy (given, &given->shape));
+  bkl_array_set_integer (shape->value, 0, -1);
+}
+
+static gint64
+weigh_constants (const BklGraph *file)
+{
+  gint64 count = 0;
+
   for (guint i = 0; i < file->tensors->len; i++)
-    g_clear_pointer (&((BklTensor *) file->tensors->pdata[i])->value, bkl_array_unref);
+    {
+      const BklTensor *tensor = file->tensors->pdata[i];
+      const BklArray *value =
+          bkl_node_is (tensor->producer, "Constant") ? bkl_node_get_array (tensor->producer, "value") : tensor->value;
+
+      count += value != NULL ? value->count : 0;
+    }
+  return count * (gint64) sizeof (float);
+}
+
+/* The file's names lead to the folded tensors. The weights live on there alone, so that one that folding has changed
+ * is not held twice. */
+static void
+hand_over (BklNetwork *network, BklTensor **tensors)
+{
+  for (guint i = 0; i < network->file->tensors->len; i++)
+    {
+      BklTensor *source = network->file->tensors->pdata[i];
+
+      if (tensors[i] != NULL)
+        bkl_graph_alias (network->graph, source->name, tensors[i]->real != NULL ? tensors[i]->real : tensors[i]);
+      g_clear_pointer (&source->value, bkl_array_unref);
+    }
 }
 
 gboolean
 bkl_network_fold (BklNetwork *network, GError **error)
 {
+  const BklGraph *file = network->file;
+  BklBuilder builder = { .graph = network->graph,
+                         .nodes = network->graph->nodes,
+                         .bytes_left = COPIES_OF_WEIGHTS * weigh_constants (file) + SPARE_BYTES };
+  g_autofree BklTensor **tensors = g_new0 (BklTensor *, file->tensors->len);
   g_autoptr (GPtrArray) results = g_ptr_array_new ();
   g_autoptr (GPtrArray) order = NULL;
+  const Scope scope = { &builder, tensors, FALSE };
+  const BklTensor *logits;
 
-  g_ptr_array_add (results, bkl_graph_find_tensor (network->file, network->logits->name));
-  order = bkl_graph_sort (network->file, results, error);
+  g_ptr_array_add (results, bkl_graph_find_tensor (file, network->logits->name));
+  order = bkl_graph_sort (file, results, error);
   if (order == NULL)
     return FALSE;
+  tensors[((const BklTensor *) file->inputs->pdata[0])->index] = network->input;
   for (guint i = 0; i < order->len; i++)
     {
-      BklNode *node = copy_node (network, order->pdata[i], error);
+      g_autoptr (BklNode) node = copy_node (&scope, order->pdata[i], error);
 
       if (node == NULL)
         return FALSE;
-      add_node (network, node);
+      shrink_batch (network, node);
+      add_node (&scope, order->pdata[i], node);
     }
-  drop_file_values (network->file);
+  logits = take_tensor (&scope, results->pdata[0]);
+  if (logits != NULL && logits->scale_power != 0)
+    return BKL_FAIL (error, UNSUPPORTED, _ ("Its output “%s” is integers that still lack their scale."),
+                     network->logits->name);
+  hand_over (network, tensors);
 
   network->logits = bkl_graph_find_tensor (network->graph, network->logits->name);
   bkl_graph_link (network->graph, network->logits);
-  if (network->logits->producer == NULL || network->input->readers->len == 0)
+  if (network->logits->producer == NULL || (network->input->readers->len == 0 && network->logits->has_shape))
     return BKL_FAIL (error, MODEL, _ ("No layer leads from the input “%s” to the logits “%s”."), network->input->name,
                      network->logits->name);
   bkl_patterns_fold (network);
   bkl_roles_assign (network);
+  bkl_signals_assign (network);
+  bkl_grids_assign (network);
   return TRUE;
 }

@@ -7,10 +7,23 @@
 static gboolean
 is_head (const BklNode *node)
 {
-  return bkl_node_is (node, "Softmax") || bkl_node_is (node, "LogSoftmax") || bkl_node_is (node, "Sigmoid");
+  static const char *const heads[] = {
+    "Softmax", "LogSoftmax", "Sigmoid", "com.microsoft.QLinearSoftmax", "com.microsoft.QLinearSigmoid", NULL
+  };
+
+  return g_strv_contains (heads, node->type);
 }
 
-/* The head that `output` comes from through nothing but reshaping, or NULL. */
+static gboolean
+is_looked_through (const BklNode *node)
+{
+  const BklOp *op = bkl_op_find (node->type);
+
+  return (op != NULL && (op->flags & (BKL_OP_IDENTITY | BKL_OP_RESHAPES)))
+         || g_str_has_suffix (node->type, "QuantizeLinear") || g_str_has_suffix (node->type, "DequantizeLinear");
+}
+
+/* The head that `output` comes from through nothing but reshaping and quantisers, or NULL. */
 static const BklNode *
 find_head (const BklGraph *file, const BklTensor *output)
 {
@@ -18,12 +31,11 @@ find_head (const BklGraph *file, const BklTensor *output)
   for (guint steps = 0; output != NULL && output->producer != NULL && steps < file->nodes->len; steps++)
     {
       const BklNode *node = output->producer;
-      const BklOp *op = bkl_op_find (node->type);
 
       output = bkl_node_input (node, 0);
       if (is_head (node) && output != NULL)
         return node;
-      if (op == NULL || !(op->flags & (BKL_OP_IDENTITY | BKL_OP_RESHAPES)))
+      if (!is_looked_through (node))
         break;
     }
   return NULL;

@@ -1,146 +1,114 @@
+/* The order of the patterns, and those of quantisers and attention. */
+
 #include "engine/fold/bkl-patterns.h"
 
-#include "engine/ops/bkl-op.h"
+#include "engine/fold/bkl-region.h"
+#include "engine/ops/bkl-evaluate.h"
+#include "engine/ops/bkl-op-quantise.h"
 
-static gboolean
-can_run (const BklNode *node)
-{
-  return node != NULL && node->op != NULL && bkl_node_output (node, 0) != NULL && bkl_node_output (node, 0)->has_shape;
-}
+#define TABLE_LENGTH 256
 
-/* The node after `node`, if nothing else needs what lies between them. */
-static BklNode *
-get_successor (const BklNetwork *network, const BklNode *node)
-{
-  const BklTensor *output = bkl_node_output (node, 0);
-  BklNode *reader = output != network->logits ? bkl_tensor_get_only_reader (output) : NULL;
-
-  return can_run (reader) ? reader : NULL;
-}
-
-/* `node` takes the place of its successor too. */
+/* A quantiser goes into the node before it, so that no other pattern has to look through it. It passes relevance
+ * unchanged, so the name of what it reads can stand for what it gives. */
 static void
-swallow (BklNode *node, BklNode *successor)
+find_quantiser (BklNetwork *network, BklNode *node)
 {
-  BklTensor *inner = bkl_node_output (node, 0), *output = bkl_node_output (successor, 0);
+  BklTensor *input = bkl_node_input (node, 0);
+  BklRegion region;
 
-  inner->inside = output;
-  inner->producer = NULL;
-  output->producer = node;
-  node->outputs->pdata[0] = output;
-  node->n_parameters += successor->n_parameters;
-  g_ptr_array_extend (node->sources, successor->sources, NULL, NULL);
-}
-
-/* Whether `array` has one number for each channel of `tensor`, when it is broadcast to it. */
-static gboolean
-is_per_channel (const BklArray *array, const BklTensor *tensor)
-{
-  int axis = tensor->channel_axis - (int) (tensor->shape.rank - array->shape.rank);
-
-  if (tensor->channel_axis == BKL_NO_AXIS || array->shape.rank > tensor->shape.rank
-      || array->count != tensor->shape.dims[tensor->channel_axis])
-    return FALSE;
-  return array->count == 1 || (axis >= 0 && array->shape.dims[axis] == array->count);
-}
-
-/* The constant of a node of this type, if its only other input is live and it has a number for each channel. */
-static BklArray *
-get_channel_constant (const BklNode *node, const char *type)
-{
-  guint live;
-  BklArray *constant;
-
-  if (!bkl_node_is (node, type) || node->inputs->len != 2)
-    return NULL;
-  live = bkl_node_is_live (node, 0) ? 0 : 1;
-  constant = bkl_node_constant (node, 1 - live);
-  return constant != NULL && is_per_channel (constant, bkl_node_input (node, live)) ? constant : NULL;
-}
-
-static void
-fold_batch_norm (const BklNetwork *network, BklNode *node)
-{
-  BklArray *scale = get_channel_constant (node, "Mul"), *shift;
-  BklNode *successor = get_successor (network, node);
-
-  if (scale == NULL || (shift = get_channel_constant (successor, "Add")) == NULL)
+  if (!bkl_node_has_flags (node, BKL_OP_ROUNDS) || !bkl_node_is_simple (input->producer)
+      || bkl_node_get_successor (network, input->producer) != node)
     return;
-  node->op = bkl_op_find ("BatchNormalization");
-  node->weight = bkl_array_ref (scale);
-  node->bias = bkl_array_ref (shift);
-  g_ptr_array_remove_index (node->inputs, bkl_node_is_live (node, 0) ? 1 : 0);
-  swallow (node, successor);
-}
-
-/* z · scale + shift becomes the layer's own z. `scale` may be NULL. */
-static void
-fold_into_weights (BklNode *node, const BklArray *scale, const BklArray *shift)
-{
-  const BklTensor *output = bkl_node_output (node, 0);
-  g_autoptr (BklArray) old_bias = node->bias;
-  BklShape shape = { output->shape.rank - output->channel_axis, { shift->count, 1, 1, 1, 1, 1, 1 } };
-
-  node->bias = bkl_array_copy (shift, &shape);
-  for (gint64 c = 0; old_bias != NULL && c < shift->count; c++)
-    node->bias->floats[c] += old_bias->floats[c % old_bias->count] * (scale != NULL ? scale->floats[c] : 1);
-
-  if (scale != NULL)
-    {
-      g_autoptr (BklArray) old_weight = node->weight;
-      gint64 strides[BKL_MAX_RANK], run;
-
-      node->weight = bkl_array_new (BKL_TYPE_FLOAT, &old_weight->shape);
-      bkl_shape_strides (&old_weight->shape, strides);
-      run = strides[node->weight_axis];
-      for (gint64 row = 0; row < old_weight->count / run; row++)
-        for (gint64 i = row * run; i < (row + 1) * run; i++)
-          node->weight->floats[i] = old_weight->floats[i] * scale->floats[row % scale->count];
-    }
+  region = bkl_region_new_pair (network, input->producer, node);
+  node = bkl_region_merge (&region);
+  if (bkl_graph_find_tensor (network->graph, input->name) == input)
+    bkl_graph_alias (network->graph, input->name, bkl_node_output (node, 0));
 }
 
 static void
-fold_linear_chain (const BklNetwork *network, BklNode *node)
+fill_table (BklNetwork *network G_GNUC_UNUSED, BklNode *node)
 {
-  BklNode *successor;
+  const BklNode *quantiser = bkl_node_input (node, 0)->rounded_by;
+  g_autoptr (BklArray) table = NULL;
+  BklArray *const *grid;
 
-  /* The layer holds its weights itself, so the tensors that brought them can be freed. */
-  g_ptr_array_set_size (node->inputs, 1);
-  if (node->bias != NULL && node->bias->count > 1 && !is_per_channel (node->bias, bkl_node_output (node, 0)))
+  if (!bkl_node_has_flags (node, BKL_OP_ACTIVATION) || !bkl_quantiser_is_per_tensor (quantiser)
+      || !bkl_quantiser_is_per_tensor (bkl_node_output (node, 0)->rounded_by))
     return;
-  while ((successor = get_successor (network, node)) != NULL)
-    {
-      const BklArray *shift = get_channel_constant (successor, "Add");
-
-      if (shift != NULL)
-        fold_into_weights (node, NULL, shift);
-      else if (successor->op == bkl_op_find ("BatchNormalization")
-               && is_per_channel (successor->weight, bkl_node_output (node, 0)))
-        fold_into_weights (node, successor->weight, successor->bias);
-      else
-        break;
-      swallow (node, successor);
-    }
+  grid = (BklArray *const *) quantiser->arrays->pdata;
+  table = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 1, { TABLE_LENGTH } });
+  for (guint i = 0; i < TABLE_LENGTH; i++)
+    if (!bkl_node_evaluate (node,
+                            grid[BKL_QUANTISER_SCALE]->floats[0] * (grid[BKL_QUANTISER_LOW]->floats[0] + (float) i),
+                            TRUE, &table->floats[i]))
+      return;
+  node->table = g_steal_pointer (&table);
 }
 
 static gboolean
-stands (const BklNode *node)
+is_attention_product (const BklNode *node)
 {
-  return can_run (node) && bkl_node_output (node, 0)->producer == node;
+  return bkl_node_is_simple (node) && bkl_node_has_flags (node, BKL_OP_ATTENTION)
+         && !bkl_node_has_flags (node, BKL_OP_COMPOSITE);
+}
+
+static gboolean
+has_fixed_rule (const BklNode *node)
+{
+  return node->op->rules == 0;
+}
+
+/* From the product of queries and keys, through scales, masks and a Softmax, to that with the values. */
+static void
+find_attention (BklNetwork *network, BklNode *node)
+{
+  BklRegion region;
+  gboolean has_softmax = FALSE;
+
+  if (!is_attention_product (node))
+    return;
+  region = bkl_region_new (network, node, bkl_node_input (node, 1));
+  while (region.root != NULL && !is_attention_product (region.root->producer))
+    if (!bkl_region_grow (&region, has_fixed_rule))
+      return;
+  for (guint i = 0; i < region.n_nodes; i++)
+    has_softmax |= bkl_node_is (region.nodes[i], "Softmax");
+  if (has_softmax && region.root != NULL && bkl_region_prepend (&region, region.root->producer)
+      && bkl_region_is_closed (&region))
+    bkl_region_replace (&region, "Attention", node);
 }
 
 void
 bkl_patterns_fold (BklNetwork *network)
 {
+  /* Norms hold products of x with itself, and activations hold HardSigmoids. Of nested products, the last is the
+   * activation. A pattern's node takes the place of its last one, so that a pass meets it again. */
+  static const struct
+  {
+    void (*find) (BklNetwork *network, BklNode *node);
+    gboolean backwards;
+  } passes[] = {
+    { find_quantiser, FALSE },
+    { bkl_patterns_find_norm, FALSE },
+    { bkl_patterns_find_group_norm, FALSE },
+    { bkl_patterns_find_end_of_norm, FALSE },
+    { bkl_patterns_find_activation, TRUE },
+    { bkl_patterns_find_hard_sigmoid, TRUE },
+    { bkl_patterns_find_end_of_layer, FALSE },
+    { bkl_patterns_find_batch_norm, FALSE },
+    { bkl_patterns_find_end_of_layer, FALSE },
+    { fill_table, FALSE },
+    { find_attention, FALSE },
+  };
   const GPtrArray *nodes = network->graph->nodes;
 
-  for (guint i = 0; i < nodes->len; i++)
-    if (stands (nodes->pdata[i]))
-      fold_batch_norm (network, nodes->pdata[i]);
-  bkl_graph_link (network->graph, network->logits);
+  for (guint pass = 0; pass < G_N_ELEMENTS (passes); pass++)
+    for (guint i = 0; i < nodes->len; i++)
+      {
+        BklNode *node = nodes->pdata[passes[pass].backwards ? nodes->len - 1 - i : i];
 
-  for (guint i = 0; i < nodes->len; i++)
-    if (stands (nodes->pdata[i]) && (((BklNode *) nodes->pdata[i])->op->flags & BKL_OP_LINEAR))
-      fold_linear_chain (network, nodes->pdata[i]);
+        if (bkl_node_is_simple (node))
+          passes[pass].find (network, node);
+      }
   bkl_graph_link (network->graph, network->logits);
 }

@@ -3,29 +3,36 @@
 #include <math.h>
 
 #include "engine/fold/bkl-patterns.h"
-#include "engine/ops/bkl-op.h"
+#include "engine/fold/bkl-region.h"
 
 /* Facts of a tensor. */
 enum
 {
-  FROM_INPUT = 1 << 0,   /* the input reaches it through no linear layer */
-  PREPROCESSED = 1 << 1, /* it is the input, after moving and constant arithmetic alone */
-  BOUNDED = 1 << 2,      /* black and white pictures give its bounds */
-  TO_LOGITS = 1 << 3,    /* it reaches the logits through no linear layer */
+  FROM_INPUT = 1 << 0,     /* the input reaches it through no linear layer */
+  PREPROCESSED = 1 << 1,   /* it is the input, after moving and constant arithmetic alone */
+  BOUNDED = 1 << 2,        /* black and white pictures give its bounds */
+  TO_LOGITS = 1 << 3,      /* it reaches the logits through no linear layer */
+  FROM_ATTENTION = 1 << 4, /* with nothing but arranging between */
+  TO_ATTENTION = 1 << 5,
+  TO_SCORES = 1 << 6, /* the same, as queries or keys, which may pass a norm too */
 };
 
+/* x · cos ± turned x · sin */
 static gboolean
-has_flags (const BklNode *node, guint flags)
+is_rotation (const BklNode *node)
 {
-  return node->op != NULL && (node->op->flags & flags) != 0;
+  return bkl_node_is (node, "RotaryEmbedding")
+         || ((bkl_node_is (node, "Add") || bkl_node_is (node, "Sub")) && bkl_op_has_two_live (node)
+             && bkl_node_get_operand (bkl_node_input (node, 0)->producer, "Mul") != NULL
+             && bkl_node_get_operand (bkl_node_input (node, 1)->producer, "Mul") != NULL);
 }
 
+/* Whether it may lie between a projection and attention. */
 static gboolean
-is_constant_arithmetic (const BklNode *node, guint n_live)
+only_arranges (const BklNode *node)
 {
-  return n_live == 1
-         && (bkl_node_is (node, "Add") || bkl_node_is (node, "Sub") || bkl_node_is (node, "Mul")
-             || (bkl_node_is (node, "Div") && bkl_node_is_live (node, 0)));
+  return bkl_node_has_flags (node, BKL_OP_MOVES | BKL_OP_ROUNDS) || bkl_node_is_constant_arithmetic (node)
+         || bkl_node_is (node, "Neg") || is_rotation (node);
 }
 
 static void
@@ -41,17 +48,22 @@ look_back (BklNode *node, guint8 *facts)
         of_all &= facts[bkl_node_input (node, i)->index];
         n_live++;
       }
-  keeps_order = has_flags (node, BKL_OP_MOVES)
-                || (has_flags (node, BKL_OP_MONOTONE) && n_live == 1
-                    && (bkl_node_is_live (node, 0) || is_constant_arithmetic (node, n_live)));
+  keeps_order = bkl_node_has_flags (node, BKL_OP_MOVES)
+                || (bkl_node_has_flags (node, BKL_OP_MONOTONE) && n_live == 1
+                    && (bkl_node_is_live (node, 0) || bkl_node_is_constant_arithmetic (node)));
 
-  node->is_first = has_flags (node, BKL_OP_LINEAR) && (of_any & FROM_INPUT);
-  node->is_preprocessing = (of_all & PREPROCESSED) && is_constant_arithmetic (node, n_live);
+  node->is_first = bkl_node_has_flags (node, BKL_OP_LINEAR) && (of_any & FROM_INPUT);
+  node->is_projection = bkl_node_has_flags (node, BKL_OP_DENSE) && (of_any & FROM_ATTENTION);
+  node->is_preprocessing = (of_all & PREPROCESSED) && bkl_node_is_constant_arithmetic (node);
   node->carries_bounds = (of_all & BOUNDED) && keeps_order;
 
-  passed = has_flags (node, BKL_OP_LINEAR) ? 0 : of_any & FROM_INPUT;
-  passed |= node->is_preprocessing || has_flags (node, BKL_OP_MOVES) ? of_all & PREPROCESSED : 0;
+  passed = bkl_node_has_flags (node, BKL_OP_LINEAR) ? 0 : of_any & FROM_INPUT;
+  passed |=
+      node->is_preprocessing || bkl_node_has_flags (node, BKL_OP_MOVES | BKL_OP_ROUNDS) ? of_all & PREPROCESSED : 0;
   passed |= node->carries_bounds ? BOUNDED : 0;
+  passed |= bkl_node_has_flags (node, BKL_OP_ATTENTION) ? FROM_ATTENTION
+            : only_arranges (node)                      ? of_any & FROM_ATTENTION
+                                                        : 0;
   for (guint i = 0; i < node->outputs->len; i++)
     if (bkl_node_output (node, i) != NULL)
       facts[bkl_node_output (node, i)->index] |= passed;
@@ -60,14 +72,23 @@ look_back (BklNode *node, guint8 *facts)
 static void
 look_ahead (BklNode *node, guint8 *facts)
 {
-  guint reaches = 0;
+  const guint values = 2; /* among the inputs of an Attention */
+  guint reaches = 0, passed;
 
   for (guint i = 0; i < node->outputs->len; i++)
-    reaches |= bkl_node_output (node, i) != NULL ? facts[bkl_node_output (node, i)->index] & TO_LOGITS : 0;
-  node->is_last = has_flags (node, BKL_OP_LINEAR) && reaches;
-  for (guint i = 0; i < node->inputs->len && !has_flags (node, BKL_OP_LINEAR); i++)
+    reaches |= bkl_node_output (node, i) != NULL ? facts[bkl_node_output (node, i)->index] : 0;
+  node->is_last = bkl_node_has_flags (node, BKL_OP_LINEAR) && (reaches & TO_LOGITS);
+  node->is_projection |= bkl_node_has_flags (node, BKL_OP_DENSE) && (reaches & TO_ATTENTION);
+
+  passed = bkl_node_has_flags (node, BKL_OP_LINEAR) ? 0 : reaches & TO_LOGITS;
+  if (bkl_node_has_flags (node, BKL_OP_ATTENTION) || (bkl_node_has_flags (node, BKL_OP_NORM) && (reaches & TO_SCORES)))
+    passed |= TO_ATTENTION | TO_SCORES;
+  else if (only_arranges (node))
+    passed |= reaches & (TO_ATTENTION | TO_SCORES);
+  for (guint i = 0; i < node->inputs->len; i++)
     if (bkl_node_is_live (node, i))
-      facts[bkl_node_input (node, i)->index] |= reaches;
+      facts[bkl_node_input (node, i)->index] |=
+          i == values && bkl_node_is (node, "Attention") ? passed & ~TO_SCORES : passed;
 }
 
 void

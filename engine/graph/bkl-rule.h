@@ -1,4 +1,4 @@
-/* The rules that a layer can be given, as values. engine/ops/bkl-linear-rules.c computes them. */
+/* The rules that a layer can be given, as values. engine/ops/ computes them. */
 
 #pragma once
 
@@ -14,11 +14,19 @@ typedef enum
   BKL_RULE_ZBOX,
   BKL_RULE_FLAT,
   BKL_RULE_WSQUARE,
+  BKL_RULE_ATTNLRP,
+  BKL_RULE_VALUE,
+  BKL_RULE_AUTO,
+  BKL_RULE_HALF,
+  BKL_RULE_LEFT,
+  BKL_RULE_RIGHT,
   BKL_N_RULES
 } BklRuleKind;
 
 /* A set of rules has the bit 1 << kind for each. */
 #define BKL_RULES_LINEAR (((1U << (BKL_RULE_WSQUARE + 1)) - 1) & ~(1U << BKL_RULE_FIXED))
+#define BKL_RULES_ATTENTION (1U << BKL_RULE_ATTNLRP | 1U << BKL_RULE_VALUE)
+#define BKL_RULES_PRODUCT (1U << BKL_RULE_AUTO | 1U << BKL_RULE_HALF | 1U << BKL_RULE_LEFT | 1U << BKL_RULE_RIGHT)
 
 /* What moves every denominator away from zero, except under the epsilon rule. */
 #define BKL_STABILISER 1e-6F

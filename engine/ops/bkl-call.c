@@ -1,11 +1,36 @@
 #include "engine/ops/bkl-call.h"
 
+#include "engine/ops/bkl-parts.h"
+
+#define ALL_BUT_PICTURES (~1U)
+
+BklFlow
+bkl_flow_add (BklRecorder *recorder, BklFlow sum, BklFlow flow)
+{
+  if (sum.view.buffer == NULL)
+    return flow;
+  return (BklFlow){ .view = BKL_MAP (recorder, ADD, sum.view, flow.view),
+                    .zero_at_zero = sum.zero_at_zero && flow.zero_at_zero };
+}
+
+BklFlow
+bkl_flow_new_zero (BklRecorder *recorder, BklView value)
+{
+  return (BklFlow){ .view = bkl_view_broadcast (bkl_recorder_number (recorder, 0), value), .zero_at_zero = TRUE };
+}
+
 BklView
 bkl_call_input (BklCall *call, guint index)
 {
   const BklTensor *input = bkl_node_input (call->node, index);
 
   return input->value != NULL ? bkl_recorder_constant (call->recorder, input->value) : call->trace[input->index];
+}
+
+BklView
+bkl_call_array (BklCall *call, guint index)
+{
+  return bkl_recorder_constant (call->recorder, call->node->arrays->pdata[index]);
 }
 
 BklView
@@ -23,12 +48,29 @@ bkl_call_set_output (BklCall *call, guint index, BklView value)
     call->trace[output->index] = bkl_view_expand (value, &output->shape);
 }
 
+void
+bkl_call_combine_inputs (BklCall *call)
+{
+  BklView result = bkl_call_input (call, 0);
+
+  for (guint i = 1; i < call->node->inputs->len; i++)
+    result = bkl_record_map (call->recorder, *(const BklFormula *) call->node->details,
+                             (BklView[]){ result, bkl_call_input (call, i) });
+  bkl_call_set_output (call, 0, result);
+}
+
 BklView
 bkl_call_output (BklCall *call)
 {
   const BklView *rectified = &call->arriving[0].rectified;
+  BklView *output = &call->trace[bkl_node_output (call->node, 0)->index], traced = *output, unrounded;
 
-  return rectified->buffer != NULL ? *rectified : call->trace[bkl_node_output (call->node, 0)->index];
+  if (!bkl_node_has_rounding_parts (call->node))
+    return rectified->buffer != NULL ? *rectified : traced;
+  call->node->op->forward (call);
+  unrounded = *output;
+  *output = traced;
+  return unrounded;
 }
 
 BklView
@@ -72,13 +114,33 @@ bkl_call_send_back (BklCall *call, guint index, BklView flow)
 void
 bkl_call_absorb (BklCall *call, BklFormula formula, const BklView *operands)
 {
-  const guint all_but_pictures = ~1U;
   BklView sum;
 
   if (call->absorbed == NULL)
     return;
-  sum = bkl_record_sum (call->recorder, all_but_pictures, formula, operands);
+  sum = bkl_record_sum (call->recorder, ALL_BUT_PICTURES, formula, operands);
   g_array_append_val (call->absorbed, sum);
+}
+
+void
+bkl_call_report_apart (BklCall *call, BklView arriving, BklView leaving)
+{
+  BklView sum;
+
+  if (call->apart == NULL)
+    return;
+  sum = BKL_SUM (call->recorder, ALL_BUT_PICTURES, SUBTRACT, arriving, leaving);
+  g_array_append_val (call->apart, sum);
+}
+
+BklFactor
+bkl_call_get_factor (const BklCall *call)
+{
+  if (call->rule == BKL_RULE_LEFT)
+    return BKL_FACTOR_LEFT;
+  if (call->rule == BKL_RULE_RIGHT || call->rule == BKL_RULE_VALUE)
+    return BKL_FACTOR_RIGHT;
+  return call->rule == BKL_RULE_AUTO ? call->node->signal : BKL_FACTOR_BOTH;
 }
 
 void

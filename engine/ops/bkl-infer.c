@@ -1,12 +1,19 @@
 #include "engine/ops/bkl-infer.h"
 
 gboolean
-bkl_infer_has_inputs (const BklNode *node, guint n, GError **error)
+bkl_infer_has_all_inputs (const BklNode *node, guint n, GError **error)
 {
   for (guint i = 0; i < n; i++)
     if (bkl_node_input (node, i) == NULL)
       return BKL_FAIL (error, MODEL, _ ("Its input number %u is missing."), i + 1);
-  return bkl_node_output (node, 0) != NULL || BKL_FAIL (error, UNSUPPORTED, _ ("Its first output is left out."));
+  return TRUE;
+}
+
+gboolean
+bkl_infer_has_inputs (const BklNode *node, guint n, GError **error)
+{
+  return bkl_infer_has_all_inputs (node, n, error)
+         && (bkl_node_output (node, 0) != NULL || BKL_FAIL (error, UNSUPPORTED, _ ("Its first output is left out.")));
 }
 
 const BklShape *
@@ -59,6 +66,32 @@ bkl_infer_broadcast (BklNode *node, GError **error)
         }
     }
   bkl_infer_output (node, &shape, channel_axis);
+  return TRUE;
+}
+
+gboolean
+bkl_infer_product_shape (const BklShape *a, const BklShape *b, BklShape *shape)
+{
+  BklShape left = *a, right = *b;
+
+  if (a->rank < 2 || b->rank < 2 || a->dims[a->rank - 1] != b->dims[b->rank - 2])
+    return FALSE;
+  left.dims[a->rank - 1] = right.dims[b->rank - 2] = 1;
+  return bkl_shape_broadcast (&left, &right, shape);
+}
+
+gboolean
+bkl_infer_gather_shape (const BklNode *node, guint *axis, BklShape *shape, GError **error)
+{
+  const BklShape *data = bkl_infer_input_shape (node, 0), *indices = bkl_infer_input_shape (node, 1);
+
+  *shape = (BklShape){ 0 };
+  if (!bkl_infer_axis (bkl_node_get_int (node, "axis", 0), data->rank, axis, error)
+      || !bkl_infer_rank_fits (data->rank - 1 + indices->rank, error))
+    return FALSE;
+  for (guint i = 0; i < data->rank; i++)
+    for (guint k = 0; k < (i == *axis ? indices->rank : 1); k++)
+      shape->dims[shape->rank++] = i == *axis ? indices->dims[k] : data->dims[i];
   return TRUE;
 }
 
@@ -124,4 +157,11 @@ gboolean
 bkl_infer_unsupported (const char *attribute, const char *value, GError **error)
 {
   return BKL_FAIL (error, UNSUPPORTED, _ ("The form with %s = %s is not supported."), attribute, value);
+}
+
+void
+bkl_infer_keep (BklNode *node, gconstpointer details, gsize size)
+{
+  g_clear_pointer (&node->details, g_rc_box_release);
+  node->details = memcpy (g_rc_box_alloc (size), details, size);
 }

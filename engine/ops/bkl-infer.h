@@ -4,7 +4,8 @@
 
 #include "engine/ops/bkl-op.h"
 
-/* That the first `n` inputs and the first output are there. */
+/* That the first `n` inputs are there; and that the first output is too. */
+gboolean bkl_infer_has_all_inputs (const BklNode *node, guint n, GError **error);
 gboolean bkl_infer_has_inputs (const BklNode *node, guint n, GError **error);
 
 const BklShape *bkl_infer_input_shape (const BklNode *node, guint index);
@@ -17,6 +18,12 @@ BklTensor *bkl_infer_like_input (BklNode *node, gboolean keeps_sign);
 
 /* The output has the shape that all inputs broadcast to. */
 gboolean bkl_infer_broadcast (BklNode *node, GError **error);
+
+/* The shape of the products of the matrices in the last two axes. FALSE if they do not fit. */
+gboolean bkl_infer_product_shape (const BklShape *a, const BklShape *b, BklShape *shape);
+
+/* A Gather's axis, and its output's shape. */
+gboolean bkl_infer_gather_shape (const BklNode *node, guint *axis, BklShape *shape, GError **error);
 
 gboolean bkl_infer_is_non_negative (const BklTensor *tensor);
 
@@ -36,4 +43,5 @@ gboolean bkl_infer_bad (const char *argument, GError **error);
 gboolean bkl_infer_unsupported (const char *attribute, const char *value, GError **error);
 
 /* Gives the node a copy of what the operator has worked out, as node->details. */
-#define BKL_INFER_KEEP(node, what) (g_free ((node)->details), (node)->details = g_memdup2 (&(what), sizeof (what)))
+void bkl_infer_keep (BklNode *node, gconstpointer details, gsize size);
+#define BKL_INFER_KEEP(node, what) bkl_infer_keep (node, &(what), sizeof (what))

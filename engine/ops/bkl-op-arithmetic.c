@@ -1,46 +1,34 @@
 /* Sums, differences, products and quotients of tensors that are broadcast to each other. */
 
+#include "engine/ops/bkl-evaluate.h"
 #include "engine/ops/bkl-infer.h"
 
 static gboolean
-sign_keeping_infer (BklNode *node, GError **error)
+infer (BklNode *node, BklFormula formula, GError **error)
 {
   BklTensor *output = bkl_node_output (node, 0);
 
+  if (!bkl_node_is (node, "Sum") && node->inputs->len != 2)
+    return BKL_FAIL (error, MODEL, _ ("It has %u inputs in the place of two."), node->inputs->len);
   if (!bkl_infer_broadcast (node, error))
     return FALSE;
-  output->non_negative = TRUE;
+  output->non_negative = formula != BKL_FORMULA_SUBTRACT;
   for (guint i = 0; i < node->inputs->len; i++)
-    output->non_negative &= bkl_infer_is_non_negative (bkl_node_input (node, i));
+    output->non_negative = output->non_negative && bkl_infer_is_non_negative (bkl_node_input (node, i));
+  BKL_INFER_KEEP (node, formula);
   return TRUE;
 }
 
-static void
-combine_inputs (BklCall *call, BklFormula formula)
-{
-  BklView result = bkl_call_input (call, 0);
-
-  for (guint i = 1; i < call->node->inputs->len; i++)
-    result = bkl_record_map (call->recorder, formula, (BklView[]){ result, bkl_call_input (call, i) });
-  bkl_call_set_output (call, 0, result);
-}
-
 static gboolean
-is_subtracted (const BklCall *call, guint index)
+sum_infer (BklNode *node, GError **error)
 {
-  return index > 0 && bkl_node_is (call->node, "Sub");
-}
-
-static void
-sum_forward (BklCall *call)
-{
-  combine_inputs (call, is_subtracted (call, 1) ? BKL_FORMULA_SUBTRACT : BKL_FORMULA_ADD);
+  return infer (node, bkl_node_is (node, "Sub") ? BKL_FORMULA_SUBTRACT : BKL_FORMULA_ADD, error);
 }
 
 static BklView
 with_its_sign (BklCall *call, guint index, BklView view)
 {
-  return is_subtracted (call, index) ? BKL_MAP (call->recorder, NEGATE, view) : view;
+  return index > 0 && bkl_node_is (call->node, "Sub") ? BKL_MAP (call->recorder, NEGATE, view) : view;
 }
 
 static void
@@ -51,9 +39,12 @@ sum_gradient (BklCall *call)
 }
 
 static void
-pass_to_live_input (BklCall *call)
+give_all (BklCall *call, guint index)
 {
-  bkl_call_send (call, bkl_node_is_live (call->node, 0) ? 0 : 1, bkl_call_arriving (call));
+  if (bkl_node_is_live (call->node, index))
+    bkl_call_send (call, index, bkl_call_arriving (call));
+  else
+    BKL_ABSORB (call, COPY, bkl_call_arriving (call));
 }
 
 static void
@@ -64,7 +55,7 @@ sum_relevance (BklCall *call)
 
   if (call->node->is_preprocessing)
     {
-      pass_to_live_input (call);
+      give_all (call, !bkl_node_is_live (call->node, 0));
       return;
     }
   for (guint i = 0; i < call->node->inputs->len; i++)
@@ -80,25 +71,9 @@ sum_relevance (BklCall *call)
 }
 
 static gboolean
-check_two_inputs (const BklNode *node, GError **error)
-{
-  return node->inputs->len == 2
-         || BKL_FAIL (error, MODEL, _ ("It has %u inputs in the place of two."), node->inputs->len);
-}
-
-static gboolean
 mul_infer (BklNode *node, GError **error)
 {
-  if (bkl_node_is_live (node, 0) && bkl_node_is_live (node, 1))
-    return BKL_FAIL (error, UNSUPPORTED,
-                     _ ("A product of two tensors that both depend on the picture is not supported."));
-  return check_two_inputs (node, error) && sign_keeping_infer (node, error);
-}
-
-static void
-mul_forward (BklCall *call)
-{
-  combine_inputs (call, BKL_FORMULA_MULTIPLY);
+  return infer (node, BKL_FORMULA_MULTIPLY, error);
 }
 
 static void
@@ -108,16 +83,30 @@ mul_gradient (BklCall *call)
     bkl_call_send (call, i, BKL_MAP (call->recorder, MULTIPLY, bkl_call_arriving (call), bkl_call_input (call, 1 - i)));
 }
 
-static gboolean
-div_infer (BklNode *node, GError **error)
+/* The constant is the signal where it is a recurrence's first state. */
+static void
+scale_relevance (BklCall *call)
 {
-  return check_two_inputs (node, error) && sign_keeping_infer (node, error);
+  const BklNode *node = call->node;
+
+  give_all (call, node->signal != BKL_FACTOR_BOTH ? node->signal == BKL_FACTOR_RIGHT : !bkl_node_is_live (node, 0));
 }
 
 static void
-div_forward (BklCall *call)
+product_relevance (BklCall *call)
 {
-  combine_inputs (call, BKL_FORMULA_DIVIDE);
+  BklFactor side = bkl_call_get_factor (call);
+
+  if (side != BKL_FACTOR_BOTH)
+    give_all (call, side == BKL_FACTOR_RIGHT);
+  for (guint i = 0; side == BKL_FACTOR_BOTH && i < 2; i++)
+    bkl_call_send (call, i, BKL_MAP (call->recorder, MULTIPLY, bkl_call_arriving (call), bkl_call_number (call, 0.5)));
+}
+
+static gboolean
+div_infer (BklNode *node, GError **error)
+{
+  return infer (node, BKL_FORMULA_DIVIDE, error);
 }
 
 static void
@@ -132,19 +121,16 @@ div_gradient (BklCall *call)
 static void
 div_relevance (BklCall *call)
 {
-  if (bkl_node_is_live (call->node, 0))
-    bkl_call_pass_unchanged (call);
-  else
-    BKL_ABSORB (call, COPY, bkl_call_arriving (call));
+  give_all (call, 0);
 }
 
-#define SUM_OP(type, infer)                                                                                            \
-  BKL_OP (type, infer, sum_forward, sum_gradient, sum_relevance, BKL_IN_PROPORTION, .flags = BKL_OP_MONOTONE,          \
-          .other_live = BKL_ALL_INPUTS)
+#define OP(type, name, relevance, ...)                                                                                 \
+  BKL_OP (type, name##_infer, bkl_call_combine_inputs, name##_gradient, relevance, __VA_ARGS__,                        \
+          .other_live = BKL_ALL_INPUTS, .of_numbers = bkl_op_combine_numbers)
+#define SUM_OP(type) OP (type, sum, sum_relevance, BKL_IN_PROPORTION, .flags = BKL_OP_MONOTONE)
 
-BKL_DEFINE_OPS (arithmetic, SUM_OP ("Add", sign_keeping_infer), SUM_OP ("Sum", sign_keeping_infer),
-                SUM_OP ("Sub", bkl_infer_broadcast),
-                BKL_OP ("Mul", mul_infer, mul_forward, mul_gradient, pass_to_live_input, BKL_UNCHANGED,
-                        .flags = BKL_OP_MONOTONE, .other_live = BKL_ALL_INPUTS),
-                BKL_OP ("Div", div_infer, div_forward, div_gradient, div_relevance, N_ ("to the numerator"),
-                        .flags = BKL_OP_MONOTONE, .other_live = BKL_ALL_INPUTS));
+BKL_DEFINE_OPS (arithmetic, SUM_OP ("Add"), SUM_OP ("Sum"), SUM_OP ("Sub"),
+                OP ("Mul", mul, product_relevance, BKL_BY_RULE, .flags = BKL_OP_PRODUCT, .rules = BKL_RULES_PRODUCT,
+                    .form = BKL_OF_TWO, .applies = bkl_op_has_two_live),
+                OP ("Mul", mul, scale_relevance, BKL_UNCHANGED, .flags = BKL_OP_MONOTONE),
+                OP ("Div", div, div_relevance, N_ ("to the numerator"), .flags = BKL_OP_MONOTONE));

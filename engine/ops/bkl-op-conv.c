@@ -55,6 +55,48 @@ conv_transposed (BklCall *call, BklView s, BklView w)
 
 BKL_DEFINE_LINEAR (conv)
 
-BKL_DEFINE_OPS (conv, BKL_OP ("Conv", conv_infer, conv_forward, conv_gradient, conv_relevance, BKL_BY_RULE,
-                              .flags = BKL_OP_CONV, .rules = BKL_RULES_LINEAR, .more_inputs = 1,
-                              .number_inputs = BKL_ALL_INPUTS));
+/* The window is that of the convolution from the output back to the input, which has the same weights. */
+static gboolean
+deconv_infer (BklNode *node, GError **error)
+{
+  const BklShape *x = bkl_infer_input_shape (node, 0), *w = bkl_infer_input_shape (node, 1);
+  gint64 groups = bkl_node_get_int (node, "group", 1);
+  BklWindow window;
+
+  if (!bkl_sliding_check_input (node, error))
+    return FALSE;
+  if (groups < 1 || x->dims[1] % groups != 0)
+    return bkl_infer_bad ("group", error);
+  if (w->rank != x->rank || bkl_shape_count (w) == 0 || w->dims[0] != x->dims[1])
+    return bkl_infer_misfit (x, w, error);
+  if (!bkl_sliding_infer_transposed (node, w->dims + 2, w->dims[1] * groups, &window, error))
+    return FALSE;
+  window.groups = groups;
+  BKL_INFER_KEEP (node, window);
+  node->weight = bkl_array_ref (bkl_node_constant (node, 1));
+  node->weight_axis = 1;
+  node->weight_groups = groups;
+  return take_bias (node, error);
+}
+
+static BklView
+deconv_apply (BklCall *call, BklView x, BklView w, const BklView *bias)
+{
+  BklView z = conv_transposed (call, x, w);
+
+  return bias != NULL ? BKL_MAP (call->recorder, ADD, z, *bias) : z;
+}
+
+static BklView
+deconv_transposed (BklCall *call, BklView s, BklView w)
+{
+  return conv_apply (call, s, w, NULL);
+}
+
+BKL_DEFINE_LINEAR (deconv)
+
+#define CONV_OP(type, name)                                                                                            \
+  BKL_OP (type, name##_infer, name##_forward, name##_gradient, name##_relevance, BKL_BY_RULE, .flags = BKL_OP_CONV,    \
+          .rules = BKL_RULES_LINEAR, .more_inputs = 1, .number_inputs = BKL_ALL_INPUTS)
+
+BKL_DEFINE_OPS (conv, CONV_OP ("Conv", conv), CONV_OP ("ConvTranspose", deconv));

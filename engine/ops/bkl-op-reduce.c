@@ -1,6 +1,7 @@
 /* Sums, means and maxima over whole axes, the global pools among them. */
 
 #include "engine/ops/bkl-infer.h"
+#include "engine/ops/bkl-rows.h"
 
 typedef struct
 {
@@ -96,62 +97,22 @@ sum_relevance (BklCall *call)
   bkl_call_pass_in_proportion (call, sum_gradient, bkl_call_number (call, 0));
 }
 
-/* A maximum is a pool over one row, which the reduced axes make in C order. The other axes are its channels. */
-typedef struct
-{
-  BklWindow window;
-  BklView reordered, row;
-  guint back[BKL_VIEW_RANK]; /* the order that undoes the reordering */
-} Rows;
-
-static Rows
-as_rows (BklCall *call)
-{
-  const Reduction *reduction = call->node->details;
-  BklView x = bkl_call_input (call, 0);
-  gint64 channels = bkl_shape_count (&reduction->kept);
-  Rows rows = { .window = { .size = { 1, reduction->count },
-                            .stride = { 1, 1 },
-                            .dilation = { 1, 1 },
-                            .in = { 1, reduction->count },
-                            .out = { 1, 1 },
-                            .in_channels = channels,
-                            .out_channels = channels,
-                            .groups = 1 } };
-  guint order[BKL_VIEW_RANK] = { 0 }, n = 1;
-
-  for (guint reduced = 0; reduced < 2; reduced++)
-    for (guint axis = 1; axis < x.rank; axis++)
-      if ((reduction->axes >> (axis - 1) & 1) == reduced)
-        {
-          rows.back[axis] = n;
-          order[n++] = axis;
-        }
-  rows.reordered = bkl_view_permute (x, order);
-  rows.row = bkl_record_reshape (call->recorder, rows.reordered, &(BklShape){ 3, { 1, channels, reduction->count } });
-  return rows;
-}
-
 static void
 max_forward (BklCall *call)
 {
-  Rows rows = as_rows (call);
+  const Reduction *reduction = call->node->details;
 
-  set_output (call, bkl_record_window (call->recorder, BKL_KERNEL_POOL_MAX, &rows.window, &rows.row, 1));
+  set_output (call, bkl_rows_maximum (call->recorder, bkl_call_input (call, 0), reduction->axes << 1));
 }
 
 static void
 max_backward (BklCall *call)
 {
-  BklRecorder *recorder = call->recorder;
-  Rows rows = as_rows (call);
-  BklView choice = bkl_record_window (recorder, BKL_KERNEL_POOL_CHOICE, &rows.window, &rows.row, 1);
-  BklView operands[] = { bkl_record_regroup (recorder, bkl_call_arriving (call), choice.rank, choice.dims), choice };
-  BklView row = bkl_record_window (recorder, BKL_KERNEL_UNPOOL, &rows.window, operands, 2);
+  const Reduction *reduction = call->node->details;
 
-  bkl_call_send_back (
-      call, 0,
-      bkl_view_permute (bkl_record_regroup (recorder, row, rows.reordered.rank, rows.reordered.dims), rows.back));
+  bkl_call_send_back (call, 0,
+                      bkl_rows_give_to_largest (call->recorder, bkl_call_input (call, 0), reduction->axes << 1,
+                                                bkl_call_arriving (call)));
 }
 
 #define SUM_OP(type, infer)                                                                                            \

@@ -140,7 +140,7 @@ split_infer (BklNode *node, GError **error)
   const BklTensor *input = bkl_node_input (node, 0);
   const BklArray *sizes = bkl_node_get_argument (node, "split", 1);
   guint n = node->outputs->len, axis;
-  gint64 *details = node->details = g_new0 (gint64, n + 1);
+  gint64 *details = node->details = g_rc_box_alloc0 ((n + 1) * sizeof (gint64));
   gint64 start = 0, length;
 
   if (!bkl_infer_axis (bkl_node_get_int (node, "axis", 0), input->shape.rank, &axis, error))

@@ -10,10 +10,18 @@ typedef enum
   BKL_OP_CONV = 1 << 0,
   BKL_OP_DENSE = 1 << 1,
   BKL_OP_LINEAR = BKL_OP_CONV | BKL_OP_DENSE,
-  BKL_OP_IDENTITY = 1 << 2, /* folding takes it out */
-  BKL_OP_RESHAPES = 1 << 3, /* its output is its input in C order, under another shape */
-  BKL_OP_MOVES = 1 << 4,    /* each element of its output is one of its inputs' */
-  BKL_OP_MONOTONE = 1 << 5, /* with one live input, each output element never falls, or never rises, with it */
+  BKL_OP_IDENTITY = 1 << 2,  /* folding takes it out */
+  BKL_OP_RESHAPES = 1 << 3,  /* its output is its input in C order, under another shape */
+  BKL_OP_MOVES = 1 << 4,     /* each element of its output is one of its inputs' */
+  BKL_OP_MONOTONE = 1 << 5,  /* with one live input, each output element never falls, or never rises, with it */
+  BKL_OP_ATTENTION = 1 << 6, /* what the selectors of these names select */
+  BKL_OP_PRODUCT = 1 << 7,
+  BKL_OP_ACTIVATION = 1 << 8,
+  BKL_OP_GATE = 1 << 9, /* its output only says how much of another factor passes */
+  BKL_OP_NORM = 1 << 10,
+  BKL_OP_ROUNDS = 1 << 11,    /* a quantiser */
+  BKL_OP_COMPOSITE = 1 << 12, /* it is made of other operators; see bkl-parts.h */
+  BKL_OP_PATTERN = 1 << 13,   /* only folding makes it; no node of a file has its type */
 } BklOpFlags;
 
 /* A set of inputs has the bit 1 << index for each; the last bit stands for all from there on. */
@@ -39,6 +47,14 @@ struct BklOp
 
   /* For an operator that is only another view of its first input: that view. Folding uses it for constants too. */
   BklView (*look) (const BklNode *node, guint output, BklView input);
+
+  /* For an element-wise operator: its output for one number at each input, on the host. */
+  float (*of_numbers) (const BklNode *node, const float *inputs);
+
+  /* For one of several operators of a type: whether it is the one for a node, and words for that case, marked for
+   * translation. The one for all other nodes has neither. */
+  gboolean (*applies) (const BklNode *node);
+  const char *form;
 };
 
 /* The functions are positional, and their addresses are taken. So leaving one out is a compile error, and so is NULL.
@@ -66,8 +82,17 @@ typedef struct
 #define BKL_TO_LARGEST N_ ("to the largest input")
 #define BKL_BY_RULE N_ ("by its rule")
 
-/* NULL if there is no such operator. */
+#define BKL_OF_TWO N_ ("of two live tensors")
+gboolean bkl_op_has_two_live (const BklNode *node);
+
+/* The operator of a type, in its plainest form. NULL if there is none. */
 const BklOp *bkl_op_find (const char *type);
+
+/* The operator for a node's type and inputs. NULL if a file cannot have it. */
+const BklOp *bkl_op_choose (const BklNode *node);
+
+/* Whether the node's operator has one of `flags`. FALSE for NULL, and for a node that cannot run. */
+gboolean bkl_node_has_flags (const BklNode *node, guint flags);
 
 /* All operators, sorted by type. The caller frees the array. */
 GPtrArray *bkl_op_list (void);

@@ -2,9 +2,30 @@
 
 #include "engine/ops/bkl-infer.h"
 
-#define FAMILIES(X)                                                                                                    \
-  X (activation)                                                                                                       \
-  X (arithmetic) X (batch_norm) X (concat) X (conv) X (dense) X (lrn) X (pad) X (pool) X (reduce) X (reshape) X (select)
+/* clang-format off */
+#define FAMILIES(X) \
+  X (activation) \
+  X (arithmetic) \
+  X (batch_norm) \
+  X (composite) \
+  X (concat) \
+  X (conv) \
+  X (dense) \
+  X (gather) \
+  X (identity) \
+  X (logic) \
+  X (lrn) \
+  X (matmul) \
+  X (norm) \
+  X (pad) \
+  X (pool) \
+  X (quantise) \
+  X (reduce) \
+  X (reshape) \
+  X (resize) \
+  X (select) \
+  X (softmax)
+/* clang-format on */
 
 #define DECLARE(family) extern const BklOpFamily bkl_##family##_family;
 FAMILIES (DECLARE)
@@ -12,14 +33,44 @@ FAMILIES (DECLARE)
 #define LIST(family) &bkl_##family##_family,
 static const BklOpFamily *const families[] = { FAMILIES (LIST) };
 
+static const BklOp *
+find (const char *type, const BklNode *node)
+{
+  const BklOp *plain = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
+    for (const BklOp *op = families[i]->ops; op < families[i]->ops + families[i]->n_ops; op++)
+      if (g_str_equal (op->type, type) && op->applies == NULL)
+        plain = op;
+      else if (g_str_equal (op->type, type) && node != NULL && op->applies (node))
+        return op;
+  return plain;
+}
+
 const BklOp *
 bkl_op_find (const char *type)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
-    for (guint k = 0; k < families[i]->n_ops; k++)
-      if (g_str_equal (families[i]->ops[k].type, type))
-        return &families[i]->ops[k];
-  return NULL;
+  return find (type, NULL);
+}
+
+const BklOp *
+bkl_op_choose (const BklNode *node)
+{
+  const BklOp *op = find (node->type, node);
+
+  return op != NULL && !(op->flags & BKL_OP_PATTERN) ? op : NULL;
+}
+
+gboolean
+bkl_op_has_two_live (const BklNode *node)
+{
+  return bkl_node_is_live (node, 0) && bkl_node_is_live (node, 1);
+}
+
+gboolean
+bkl_node_has_flags (const BklNode *node, guint flags)
+{
+  return node != NULL && node->op != NULL && (node->op->flags & flags) != 0;
 }
 
 static int

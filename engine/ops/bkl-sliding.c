@@ -45,10 +45,6 @@ place_along (const BklNode *node, BklSliding *sliding, guint axis, GError **erro
       window->pad[axis] = g_str_equal (auto_pad, "SAME_UPPER") ? total / 2 : total - total / 2;
       sliding->pad_after[axis] = total - window->pad[axis];
     }
-  else if (g_str_equal (auto_pad, "VALID"))
-    window->pad[axis] = sliding->pad_after[axis] = 0;
-  else if (!g_str_equal (auto_pad, "NOTSET") && *auto_pad != '\0')
-    return bkl_infer_unsupported ("auto_pad", auto_pad, error);
 
   room = in + window->pad[axis] + sliding->pad_after[axis] - reach;
   if (bkl_node_get_int (node, "ceil_mode", 0))
@@ -59,37 +55,93 @@ place_along (const BklNode *node, BklSliding *sliding, guint axis, GError **erro
   return TRUE;
 }
 
-gboolean
-bkl_sliding_infer (BklNode *node, const gint64 *size, gint64 channels, BklSliding *sliding, GError **error)
+/* Fills in all but the lengths of the output and the automatic pads. A single axis is the columns of a map with one
+ * row. */
+static gboolean
+read_window (const BklNode *node, const gint64 *size, gint64 channels, BklSliding *sliding, GError **error)
 {
-  BklShape shape = *bkl_infer_input_shape (node, 0);
+  const BklShape *shape = bkl_infer_input_shape (node, 0);
+  const char *auto_pad = bkl_node_get_text (node, "auto_pad", "NOTSET");
   BklWindow *window = &sliding->window;
-  guint n = shape.rank - 2, first = 2 - n; /* A single axis is the columns of a map with one row. */
-  gint64 pads[4];
+  guint n = shape->rank - 2, first = 2 - n;
+  gint64 pads[4] = { 0 };
 
   *sliding = (BklSliding){ .window = { .size = { 1, 1 },
                                        .stride = { 1, 1 },
                                        .dilation = { 1, 1 },
                                        .in = { 1, 1 },
                                        .out = { 1, 1 },
-                                       .in_channels = shape.dims[1],
+                                       .in_channels = shape->dims[1],
                                        .out_channels = channels,
                                        .groups = 1 } };
+  if (!g_strv_contains ((const char *[]){ "", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", NULL }, auto_pad))
+    return bkl_infer_unsupported ("auto_pad", auto_pad, error);
   if (!bkl_sliding_read (node, "strides", n, 1, window->stride + first, error)
       || !bkl_sliding_read (node, "dilations", n, 1, window->dilation + first, error)
-      || !bkl_sliding_read (node, "pads", 2 * n, 0, pads, error))
+      || (!g_str_equal (auto_pad, "VALID") && !bkl_sliding_read (node, "pads", 2 * n, 0, pads, error)))
     return FALSE;
   for (guint i = 0; i < n; i++)
     {
       window->size[first + i] = size[i];
-      window->in[first + i] = shape.dims[2 + i];
+      window->in[first + i] = shape->dims[2 + i];
       window->pad[first + i] = pads[i];
       sliding->pad_after[first + i] = pads[n + i];
-      if (!place_along (node, sliding, first + i, error))
+    }
+  return TRUE;
+}
+
+gboolean
+bkl_sliding_infer (BklNode *node, const gint64 *size, gint64 channels, BklSliding *sliding, GError **error)
+{
+  BklShape shape = *bkl_infer_input_shape (node, 0);
+
+  if (!read_window (node, size, channels, sliding, error))
+    return FALSE;
+  for (guint axis = 4 - shape.rank; axis < 2; axis++)
+    {
+      if (!place_along (node, sliding, axis, error))
         return FALSE;
-      shape.dims[2 + i] = window->out[first + i];
+      shape.dims[shape.rank - 2 + axis] = sliding->window.out[axis];
     }
   shape.dims[1] = channels;
+  bkl_infer_output (node, &shape, 1);
+  return TRUE;
+}
+
+gboolean
+bkl_sliding_infer_transposed (BklNode *node, const gint64 *size, gint64 channels, BklWindow *window, GError **error)
+{
+  const BklArray *wanted = bkl_node_get_array (node, "output_shape");
+  const char *auto_pad = bkl_node_get_text (node, "auto_pad", "NOTSET");
+  BklShape shape = *bkl_infer_input_shape (node, 0);
+  guint n = shape.rank - 2;
+  gint64 extra[2] = { 0 };
+  BklSliding sliding;
+
+  if (!read_window (node, size, channels, &sliding, error)
+      || !bkl_sliding_read (node, "output_padding", n, 0, extra + 2 - n, error))
+    return FALSE;
+  if (wanted != NULL && wanted->count < n)
+    return bkl_infer_bad ("output_shape", error);
+  *window = sliding.window;
+  for (guint axis = 2 - n; axis < 2; axis++)
+    {
+      gint64 in = window->in[axis], stride = window->stride[axis];
+      gint64 whole = (in - 1) * stride + (window->size[axis] - 1) * window->dilation[axis] + 1 + extra[axis];
+      gint64 length = whole - window->pad[axis] - sliding.pad_after[axis];
+
+      if (wanted != NULL || g_str_has_prefix (auto_pad, "SAME"))
+        {
+          length = wanted != NULL ? bkl_array_get_integer (wanted, wanted->count - 2 + axis) : MIN (in * stride, whole);
+          window->pad[axis] = (whole - CLAMP (length, 0, whole) + !g_str_equal (auto_pad, "SAME_UPPER")) / 2;
+        }
+      if (length < 1 || length >= whole - extra[axis] + stride + window->dilation[axis])
+        return bkl_infer_bad (wanted != NULL ? "output_shape" : "pads", error);
+      window->out[axis] = in;
+      window->in[axis] = shape.dims[shape.rank - 2 + axis] = length;
+    }
+  window->out_channels = shape.dims[1];
+  window->in_channels = shape.dims[1] = channels;
   bkl_infer_output (node, &shape, 1);
   return TRUE;
 }

@@ -14,6 +14,10 @@ typedef struct
  * node's first input, and sets the output's shape, with `channels` channels. */
 gboolean bkl_sliding_infer (BklNode *node, const gint64 *size, gint64 channels, BklSliding *sliding, GError **error);
 
+/* The same for a ConvTranspose, whose window slides over its output. */
+gboolean bkl_sliding_infer_transposed (BklNode *node, const gint64 *size, gint64 channels, BklWindow *window,
+                                       GError **error);
+
 /* That the first input has one or two axes after batch and channels. */
 gboolean bkl_sliding_check_input (const BklNode *node, GError **error);
 

@@ -108,8 +108,8 @@ static gboolean
 read_shape (const Onnx__Tensor *tensor, const char *name, BklShape *shape, GError **error)
 {
   if (!bkl_type_is_known (tensor->data_type))
-    return BKL_FAIL (error, UNSUPPORTED, _ ("The tensor “%s” has ONNX’s data type number %d, which is not supported."),
-                     name, tensor->data_type);
+    return BKL_FAIL (error, UNSUPPORTED, _ ("The tensor “%s” has the type %s, which is not supported."), name,
+                     bkl_type_get_name (tensor->data_type));
   if (tensor->n_dims > BKL_MAX_RANK)
     return BKL_FAIL (error, UNSUPPORTED, _ ("The tensor “%s” has more than %d axes."), name, BKL_MAX_RANK);
   shape->rank = tensor->n_dims;

@@ -5,7 +5,8 @@
 #include "engine/formats/onnx/bkl-onnx-tensor.h"
 
 #define OLDEST_OPSET 7
-#define NEWEST_OPSET 23
+#define DEEPEST_SUBGRAPH 16
+#define MOST_NODES 200000
 
 /* The numbers of AttributeProto.AttributeType. */
 enum
@@ -14,6 +15,7 @@ enum
   ATTRIBUTE_INT = 2,
   ATTRIBUTE_STRING = 3,
   ATTRIBUTE_TENSOR = 4,
+  ATTRIBUTE_GRAPH = 5,
   ATTRIBUTE_FLOATS = 6,
   ATTRIBUTE_INTS = 7,
   ATTRIBUTE_STRINGS = 8,
@@ -24,7 +26,11 @@ typedef struct
   BklGraph *graph;
   guint opset;
   GHashTable *node_names;
+  GPtrArray *files; /* the model's */
+  guint depth;
 } Reader;
+
+static gboolean read_graph (Reader *reader, const Onnx__Graph *graph, GError **error);
 
 static gboolean
 is_own_domain (const char *domain)
@@ -57,6 +63,33 @@ new_texts (char *const *texts, gsize count)
   return copies;
 }
 
+/* What the subgraph reads by name from outside becomes inputs of its node, so that it is there in time. */
+static gboolean
+read_subgraph (Reader *reader, BklNode *node, const ProtobufCBinaryData *packed, BklGraph *graph, GError **error)
+{
+  Reader inner = { graph, reader->opset, reader->node_names, reader->files, reader->depth + 1 };
+  Onnx__Graph *proto;
+  gboolean is_read;
+
+  if (inner.depth > DEEPEST_SUBGRAPH)
+    return BKL_FAIL (error, UNSUPPORTED, _ ("Its subgraphs are nested more than %d deep."), DEEPEST_SUBGRAPH);
+  if ((proto = onnx__graph__unpack (NULL, packed->len, packed->data)) == NULL)
+    return bkl_onnx_fail_damaged (error);
+  is_read = read_graph (&inner, proto, error);
+  onnx__graph__free_unpacked (proto, NULL);
+  for (guint i = 0; is_read && i < graph->tensors->len; i++)
+    {
+      const BklTensor *tensor = graph->tensors->pdata[i];
+
+      if (tensor->producer == NULL && tensor->value == NULL && !g_ptr_array_find (graph->inputs, tensor, NULL))
+        {
+          g_ptr_array_add (node->inputs, get_tensor (reader, tensor->name));
+          node->n_captures++;
+        }
+    }
+  return is_read;
+}
+
 static gboolean
 read_attribute (Reader *reader, BklNode *node, const Onnx__Attribute *proto, GError **error)
 {
@@ -84,10 +117,14 @@ read_attribute (Reader *reader, BklNode *node, const Onnx__Attribute *proto, GEr
       attribute.texts = new_texts (proto->strings, proto->n_strings);
       break;
     case ATTRIBUTE_TENSOR:
-      attribute.array = bkl_onnx_tensor_read (&proto->t, reader->graph->files, &tensor_name, error);
+      attribute.array = bkl_onnx_tensor_read (&proto->t, reader->files, &tensor_name, error);
       if (attribute.array == NULL)
         return FALSE;
       break;
+    case ATTRIBUTE_GRAPH:
+      attribute.graph = bkl_graph_new ();
+      bkl_node_set_attribute (node, proto->name, attribute);
+      return read_subgraph (reader, node, &proto->g, attribute.graph, error);
     case 0:
       return BKL_FAIL (error, MODEL, _ ("The node “%s” has an attribute without a type. Export the model again."),
                        node->name);
@@ -115,7 +152,7 @@ new_node (Reader *reader, const Onnx__Node *proto)
       name = g_strdup_printf ("%s_%u", *taken != '\0' ? taken : type, reader->graph->nodes->len);
     }
   node = bkl_node_new (name, type, reader->opset);
-  g_hash_table_add (reader->node_names, node->name);
+  g_hash_table_add (reader->node_names, g_strdup (name));
   g_ptr_array_add (reader->graph->nodes, node);
   return node;
 }
@@ -154,7 +191,7 @@ static gboolean
 read_initializer (Reader *reader, ProtobufCBinaryData *packed, GError **error)
 {
   g_autofree char *name = NULL;
-  BklArray *value = bkl_onnx_tensor_read (packed, reader->graph->files, &name, error);
+  BklArray *value = bkl_onnx_tensor_read (packed, reader->files, &name, error);
 
   if (value == NULL)
     return FALSE;
@@ -190,20 +227,18 @@ read_opset (Reader *reader, const Onnx__Model *model, GError **error)
       version = model->opset_import[i]->version;
   if (model->graph == NULL || model->n_opset_import == 0)
     return bkl_onnx_fail_damaged (error);
-  if (version < OLDEST_OPSET || version > NEWEST_OPSET)
+  if (version < OLDEST_OPSET || version > BKL_NEWEST_OPSET)
     return BKL_FAIL (error, UNSUPPORTED, _ ("It uses opset %lld. Export it with one from %d to %d."),
-                     (long long) version, OLDEST_OPSET, NEWEST_OPSET);
+                     (long long) version, OLDEST_OPSET, BKL_NEWEST_OPSET);
   reader->opset = version;
   return TRUE;
 }
 
 static gboolean
-read_model (Reader *reader, const Onnx__Model *model, GError **error)
+read_graph (Reader *reader, const Onnx__Graph *graph, GError **error)
 {
-  const Onnx__Graph *graph = model->graph;
-
-  if (!read_opset (reader, model, error))
-    return FALSE;
+  if (g_hash_table_size (reader->node_names) + graph->n_node > MOST_NODES)
+    return BKL_FAIL (error, UNSUPPORTED, _ ("It has more than %d nodes."), MOST_NODES);
   for (gsize i = 0; i < graph->n_initializer; i++)
     if (!read_initializer (reader, &graph->initializer[i], error))
       return FALSE;
@@ -214,6 +249,14 @@ read_model (Reader *reader, const Onnx__Model *model, GError **error)
       return FALSE;
   for (gsize i = 0; i < graph->n_output; i++)
     g_ptr_array_add (reader->graph->outputs, get_tensor (reader, graph->output[i]->name));
+  return TRUE;
+}
+
+static gboolean
+read_model (Reader *reader, const Onnx__Model *model, GError **error)
+{
+  if (!read_opset (reader, model, error) || !read_graph (reader, model->graph, error))
+    return FALSE;
   for (gsize i = 0; i < model->n_metadata_props; i++)
     g_hash_table_insert (reader->graph->metadata, g_strdup (model->metadata_props[i]->key),
                          g_utf8_make_valid (model->metadata_props[i]->value, -1));
@@ -249,14 +292,14 @@ BklGraph *
 bkl_onnx_read (const char *path, GError **error)
 {
   g_autoptr (BklGraph) graph = bkl_graph_new ();
-  g_autoptr (GHashTable) node_names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) node_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Onnx__Model *model = unpack (path, error);
   gboolean is_read;
 
   if (model == NULL)
     return NULL;
   g_ptr_array_add (graph->files, g_strdup (path));
-  is_read = read_model (&(Reader){ graph, 0, node_names }, model, error);
+  is_read = read_model (&(Reader){ graph, 0, node_names, graph->files, 0 }, model, error);
   onnx__model__free_unpacked (model, NULL);
   return is_read ? g_steal_pointer (&graph) : NULL;
 }

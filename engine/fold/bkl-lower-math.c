@@ -1,0 +1,106 @@
+/* Products and reductions that are a few plainer ones. */
+
+#include "engine/fold/bkl-lowering.h"
+
+static gboolean
+has_vector (const BklNode *node)
+{
+  for (guint i = 0; i < 2; i++)
+    if (bkl_node_input (node, i) != NULL && bkl_infer_input_shape (node, i)->rank == 1)
+      return TRUE;
+  return FALSE;
+}
+
+/* A vector is a row on the left, and a column on the right. */
+static void
+lower_vector_product (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  BklTensor *a = bkl_node_input (node, 0), *b = bkl_node_input (node, 1);
+  BklTensor *left = a->shape.rank == 1 ? bkl_build_unsqueeze (builder, a, 0) : a;
+  BklTensor *y = BKL_BUILD (builder, "MatMul", left, b->shape.rank == 1 ? bkl_build_unsqueeze (builder, b, 1) : b);
+
+  y = a->shape.rank == 1 ? bkl_build_squeeze (builder, y, -2) : y;
+  results[0] = b->shape.rank == 1 ? bkl_build_squeeze (builder, y, -1) : y;
+}
+
+static gboolean
+is_no_layer (const BklNode *node)
+{
+  return bkl_op_has_two_live (node) || bkl_node_is_live (node, 2);
+}
+
+static BklTensor *
+scale (BklBuilder *builder, BklTensor *x, double factor)
+{
+  return factor != 1 ? BKL_BUILD (builder, "Mul", x, bkl_build_number (builder, factor)) : x;
+}
+
+static void
+lower_gemm (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  BklTensor *factors[2];
+
+  for (guint i = 0; i < 2; i++)
+    {
+      gboolean swaps = bkl_node_get_int (node, i == 0 ? "transA" : "transB", 0) != 0;
+
+      factors[i] = bkl_build_transpose (builder, bkl_node_input (node, i), BKL_INTS (swaps, !swaps));
+    }
+  results[0] =
+      scale (builder, BKL_BUILD (builder, "MatMul", factors[0], factors[1]), bkl_node_get_float (node, "alpha", 1));
+  if (bkl_node_input (node, 2) != NULL)
+    results[0] = BKL_BUILD (builder, "Add", results[0],
+                            scale (builder, bkl_node_input (node, 2), bkl_node_get_float (node, "beta", 1)));
+}
+
+static void
+lower_mean (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  BklTensor *sum = bkl_build_like (builder, "Sum", (BklTensor **) node->inputs->pdata, node->inputs->len);
+
+  results[0] = BKL_BUILD (builder, "Div", sum, bkl_build_number (builder, node->inputs->len));
+}
+
+static BklTensor *
+reduce (BklBuilder *builder, const BklNode *node, const char *type, BklTensor *x)
+{
+  return bkl_build_like (builder, type, BKL_TENSORS (x, bkl_node_input (node, 1)));
+}
+
+static void
+lower_reduction (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  BklTensor *x = bkl_node_input (node, 0);
+
+  if (bkl_node_is (node, "ReduceMin"))
+    x = BKL_BUILD (builder, "Neg", reduce (builder, node, "ReduceMax", BKL_BUILD (builder, "Neg", x)));
+  else
+    x = reduce (builder, node, "ReduceSum",
+                bkl_node_is (node, "ReduceL1") ? BKL_BUILD (builder, "Abs", x) : BKL_BUILD (builder, "Mul", x, x));
+  results[0] = bkl_node_is (node, "ReduceL2") ? BKL_BUILD (builder, "Sqrt", x) : x;
+}
+
+/* Where the norm is 0, so is the output. */
+static void
+lower_lp_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  BklTensor *x = bkl_node_input (node, 0),
+            *axes = bkl_build_ints (builder, BKL_INTS (bkl_node_get_int (node, "axis", -1)));
+  gint64 p = bkl_node_get_int (node, "p", 2);
+  BklTensor *norm = BKL_BUILD (builder, p == 1 ? "ReduceL1" : "ReduceL2", x, axes);
+
+  if (p != 1 && p != 2)
+    bkl_infer_bad ("p", bkl_builder_errors (builder));
+  results[0] = BKL_BUILD (builder, "Div", x, BKL_BUILD (builder, "Max", norm, bkl_build_number (builder, G_MINFLOAT)));
+}
+
+#define REDUCTION(type)                                                                                                \
+  {                                                                                                                    \
+    type, 1, lower_reduction, .composite = (type)                                                                      \
+  }
+
+BKL_DEFINE_LOWERINGS (math, { "MatMul", 2, lower_vector_product, .applies = has_vector },
+                      { "Gemm", 2, lower_gemm, .applies = is_no_layer }, { "Mean", 1, lower_mean, .composite = "Mean" },
+                      REDUCTION ("ReduceL1"), REDUCTION ("ReduceL2"), REDUCTION ("ReduceMin"),
+                      REDUCTION ("ReduceSumSquare"),
+                      { "LpNormalization", 1, lower_lp_norm, .composite = "LpNormalization" });

@@ -1,0 +1,112 @@
+/* Batch norms, and what becomes part of a linear layer's weights. */
+
+#include "engine/fold/bkl-patterns.h"
+#include "engine/fold/bkl-region.h"
+
+/* Whether `array` has one number for each channel of `tensor`, when it is broadcast to it. */
+static gboolean
+is_per_channel (const BklArray *array, const BklTensor *tensor)
+{
+  int axis;
+
+  if (array == NULL || tensor->channel_axis == BKL_NO_AXIS || array->shape.rank > tensor->shape.rank
+      || array->count != tensor->shape.dims[tensor->channel_axis])
+    return FALSE;
+  axis = tensor->channel_axis - (int) (tensor->shape.rank - array->shape.rank);
+  return array->count == 1 || (axis >= 0 && array->shape.dims[axis] == array->count);
+}
+
+void
+bkl_patterns_find_batch_norm (BklNetwork *network, BklNode *node)
+{
+  BklNode *successor = bkl_node_get_successor (network, node);
+  BklArray *scale = bkl_node_get_operand (node, "Mul"), *shift = bkl_node_get_operand (successor, "Add");
+  BklRegion region;
+
+  if (scale == NULL || !is_per_channel (scale, bkl_node_input (node, !bkl_node_is_live (node, 0)))
+      || !is_per_channel (shift, bkl_node_output (node, 0)))
+    return;
+  region = bkl_region_new_pair (network, node, successor);
+  node = bkl_region_replace (&region, "BatchNormalization", node);
+  node->weight = bkl_array_ref (scale);
+  node->bias = bkl_array_ref (shift);
+}
+
+static void
+scale_weights (BklNode *node, const BklArray *scale)
+{
+  g_autoptr (BklArray) old = node->weight;
+  gint64 strides[BKL_MAX_RANK], length = old->shape.dims[node->weight_axis], run, rows;
+
+  node->weight = bkl_array_new (BKL_TYPE_FLOAT, &old->shape);
+  bkl_shape_strides (&old->shape, strides);
+  run = strides[node->weight_axis];
+  rows = old->count / run;
+  for (gint64 row = 0; row < rows; row++)
+    {
+      gint64 group = row * node->weight_groups / rows;
+      float factor = scale->floats[(group * length + row % length) % scale->count];
+
+      for (gint64 i = row * run; i < (row + 1) * run; i++)
+        node->weight->floats[i] = old->floats[i] * factor;
+    }
+}
+
+/* `scale` may be NULL. */
+static void
+shift_bias (BklNode *node, const BklArray *scale, const BklArray *shift)
+{
+  const BklTensor *output = bkl_node_output (node, 0);
+  g_autoptr (BklArray) old = node->bias;
+  BklShape shape = { output->shape.rank - output->channel_axis, { shift->count, 1, 1, 1, 1, 1, 1 } };
+
+  node->bias = bkl_array_copy (shift, &shape);
+  for (gint64 c = 0; old != NULL && c < shift->count; c++)
+    node->bias->floats[c] += old->floats[c % old->count] * (scale != NULL ? scale->floats[c] : 1);
+}
+
+static BklArray *
+ref_if (gboolean condition, BklArray *array)
+{
+  return condition ? bkl_array_ref (array) : NULL;
+}
+
+/* z · scale + shift becomes the layer's own z. */
+void
+bkl_patterns_find_end_of_layer (BklNetwork *network, BklNode *node)
+{
+  const BklTensor *output = bkl_node_output (node, 0);
+  BklNode *next = bkl_node_get_successor (network, node);
+  BklArray *factor = bkl_node_get_operand (next, "Mul"), *addend = bkl_node_get_operand (next, "Add");
+  gboolean is_norm =
+      next != NULL && next->op == bkl_op_find ("BatchNormalization") && is_per_channel (next->weight, output);
+  g_autoptr (BklArray) scale = NULL;
+  g_autoptr (BklArray) shift = NULL;
+  BklRegion region;
+
+  if (!bkl_node_has_flags (node, BKL_OP_LINEAR) || node->weight == NULL)
+    return;
+  /* The layer holds its weights itself, so the tensors that brought them can be freed. */
+  for (guint i = 1; i < node->inputs->len; i++)
+    if (bkl_node_input (node, i) != NULL)
+      g_ptr_array_remove (bkl_node_input (node, i)->readers, node);
+  g_ptr_array_set_size (node->inputs, 1);
+
+  if (next == NULL || (node->bias != NULL && node->bias->count > 1 && !is_per_channel (node->bias, output))
+      || !bkl_shape_equal (&output->shape, &bkl_node_output (next, 0)->shape))
+    return;
+  scale = is_norm
+              ? bkl_array_ref (next->weight)
+              : ref_if (node->lacks_scale && factor != NULL && (factor->count == 1 || is_per_channel (factor, output)),
+                        factor);
+  shift = is_norm ? bkl_array_ref (next->bias) : ref_if (!node->lacks_scale && is_per_channel (addend, output), addend);
+  if (scale == NULL && shift == NULL)
+    return;
+  region = bkl_region_new_pair (network, node, next);
+  node = bkl_region_merge (&region);
+  node->lacks_scale = FALSE;
+  if (scale != NULL)
+    scale_weights (node, scale);
+  if (shift != NULL)
+    shift_bias (node, scale, shift);
+}
