@@ -5,9 +5,9 @@
 #include "engine/base/bkl-error.h"
 #include "engine/bkl-planning.h"
 #include "engine/explain/bkl-averaging.h"
+#include "engine/explain/bkl-batch.h"
 #include "engine/explain/bkl-edit.h"
 #include "engine/explain/bkl-observer.h"
-#include "engine/explain/bkl-trace.h"
 
 struct BklExplainer
 {
@@ -15,6 +15,7 @@ struct BklExplainer
   BklRunMode mode;
   BklModel *model;
   BklTrace *trace;
+  BklBatch batch; /* for questions that take many passes */
   void (*pause) (gpointer data);
   gpointer pause_data;
 
@@ -65,6 +66,7 @@ static void
 drop_model (BklExplainer *explainer)
 {
   drop_input (explainer);
+  bkl_batch_clear (&explainer->batch);
   g_clear_pointer (&explainer->trace, bkl_trace_free);
   g_clear_pointer (&explainer->model, bkl_model_unref);
 }
@@ -195,29 +197,47 @@ predict (BklExplainer *explainer, const BklPlan *plan, BklExplanation *explanati
   return TRUE;
 }
 
-/* Reads one pass into the explanation's mean of `n_before` others. */
+/* Reads the first `n` of a pass's pictures into the explanation's mean of `n_before` others. */
 static gboolean
-read_pass (BklExplainer *explainer, BklExplanation *explanation, guint n_before, GCancellable *cancellable,
+read_pass (const BklBatch *pass, guint n, BklExplanation *explanation, guint n_before, GCancellable *cancellable,
            GError **error)
 {
+  const BklModel *model = explanation->question->model;
   BklArray *mean = explanation->values;
-  g_autofree float *values = n_before > 0 ? g_new (float, mean->count) : NULL;
-  BklEntry *entries = NULL;
+  g_autofree float *start = bkl_batch_repeat (explanation->weights, model->facts.n_logits, pass->pictures);
+  g_autofree float *values = g_malloc_n (pass->pictures, mean->count * sizeof (float));
 
-  if (!bkl_trace_set_start (explainer->trace, explanation->weights, error)
-      || !bkl_trace_read_wanted (explainer->trace, n_before > 0 ? values : mean->floats, cancellable, error)
-      || (explanation->question->every_layer
-          && (entries = bkl_trace_read_entries (explainer->trace, 0, cancellable, error)) == NULL))
+  if (!bkl_trace_set_start (pass->trace, start, error)
+      || !bkl_trace_read_wanted (pass->trace, values, cancellable, error))
     return FALSE;
-  if (n_before == 0)
+  for (guint i = 0; i < n; i++, n_before++)
     {
-      explanation->entries = entries;
-      return TRUE;
+      BklEntry *entries = NULL;
+
+      if (explanation->question->every_layer
+          && (entries = bkl_trace_read_entries (pass->trace, i, cancellable, error)) == NULL)
+        return FALSE;
+      if (n_before == 0)
+        {
+          memcpy (mean->floats, values, mean->count * sizeof (float));
+          explanation->entries = entries;
+          continue;
+        }
+      bkl_averaging_add (mean->floats, values + i * mean->count, mean->count, n_before);
+      if (entries != NULL)
+        bkl_averaging_add_entries (explanation->entries, entries, model->n_layers, n_before);
+      bkl_entries_free (entries, model->n_layers);
     }
-  bkl_averaging_add (mean->floats, values, mean->count, n_before);
-  if (entries != NULL)
-    bkl_averaging_add_entries (explanation->entries, entries, explainer->model->n_layers, n_before);
-  bkl_entries_free (entries, explainer->model->n_layers);
+  return TRUE;
+}
+
+/* Gives `pass` the batch for so many inputs under `plan` or, if that is no gain, the explainer's own trace as it is. */
+static gboolean
+choose_pass (BklExplainer *explainer, const BklPlan *plan, guint n_inputs, BklBatch *pass, GError **error)
+{
+  if (!bkl_batch_prepare (&explainer->batch, explainer->model->network, explainer->device, plan, n_inputs, error))
+    return FALSE;
+  *pass = explainer->batch.trace != NULL ? explainer->batch : (BklBatch){ explainer->trace, 1 };
   return TRUE;
 }
 
@@ -227,13 +247,26 @@ read_passes (BklExplainer *explainer, const BklPlan *plan, BklExplanation *expla
 {
   const BklSampling *sampling = &explanation->question->sampling;
   const BklArray *input = explanation->input->tensor;
+  g_autofree float *inputs = NULL;
+  BklBatch pass;
 
-  for (guint pass = 0; pass < sampling->passes; pass++)
+  /* Costs are measured on the explainer's own trace, which must have run. */
+  if (!choose_pass (explainer, plan, explanation->question->with_costs ? 1 : sampling->passes, &pass, error))
+    return FALSE;
+  inputs = bkl_batch_repeat (input->floats, input->count, pass.pictures);
+  for (guint done = 0; done < sampling->passes; done += pass.pictures)
     {
-      g_autofree float *varied = bkl_averaging_vary (plan->method, sampling, input, pass);
+      guint n = MIN (pass.pictures, sampling->passes - done);
 
-      if (!prepare (explainer, plan, error) || !bkl_trace_set_input (explainer->trace, varied, error)
-          || !read_pass (explainer, explanation, pass, cancellable, error))
+      for (guint i = 0; i < n; i++)
+        {
+          g_autofree float *varied = bkl_averaging_vary (plan->method, sampling, input, done + i);
+
+          memcpy (inputs + i * input->count, varied, input->count * sizeof (float));
+        }
+      bkl_explainer_pause (explainer);
+      if (!bkl_trace_prepare (pass.trace, plan, error) || !bkl_trace_set_input (pass.trace, inputs, error)
+          || !read_pass (&pass, n, explanation, done, cancellable, error))
         return FALSE;
     }
   for (gint64 i = 0; plan->method == BKL_METHOD_INTEGRATED_GRADIENTS && i < input->count; i++)
@@ -251,7 +284,7 @@ answer (BklExplainer *explainer, const BklPlan *plan, BklExplanation *explanatio
   explanation->values = bkl_array_new (BKL_TYPE_FLOAT, &plan->wanted->shape);
   if (!predict (explainer, plan, explanation, cancellable, error) || !bkl_explanation_set_start (explanation, error)
       || !(is_mean ? read_passes (explainer, plan, explanation, cancellable, error)
-                   : read_pass (explainer, explanation, 0, cancellable, error)))
+                   : read_pass (&(BklBatch){ explainer->trace, 1 }, 1, explanation, 0, cancellable, error)))
     return FALSE;
   explanation->layer = bkl_tensor_get_layer (plan->wanted);
   explanation->map = bkl_observer_pool (plan->wanted, explanation->values->floats);
@@ -306,19 +339,44 @@ bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancel
 }
 
 gboolean
-bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const float *input, double *result,
+bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const BklWeighing *weighing,
                      GCancellable *cancellable, GError **error)
 {
-  guint n_logits = explanation->question->model->facts.n_logits;
-  g_autofree float *logits = g_new (float, n_logits);
+  const BklModel *model = explanation->question->model;
+  gsize length = explanation->input->tensor->count, n_logits = model->facts.n_logits;
+  g_auto (BklPlanning) planning = { 0 };
+  g_autofree float *inputs = NULL;
+  g_autofree float *logits = NULL;
+  BklPlan forward = { .wanted = model->network->logits, .randomised = explanation->question->randomised };
+  BklBatch pass;
 
-  if (!bkl_explainer_plan (explainer, explanation->question, error)
-      || !bkl_trace_set_input (explainer->trace, input, error)
-      || !bkl_trace_read_logits (explainer->trace, logits, cancellable, error))
+  if (!make_plan (explainer, explanation->question, &planning, error))
     return FALSE;
-  *result = 0;
-  for (guint i = 0; i < n_logits; i++)
-    *result += (double) explanation->weights[i] * logits[i];
+  forward.edits = planning.plan.edits;
+  if (!choose_pass (explainer, &forward, weighing->n_inputs, &pass, error))
+    return FALSE;
+  inputs = bkl_batch_repeat (explanation->input->tensor->floats, length, pass.pictures);
+  logits = g_malloc_n (pass.pictures, n_logits * sizeof (float));
+  for (guint done = 0; done < weighing->n_inputs; done += pass.pictures)
+    {
+      guint n = MIN (pass.pictures, weighing->n_inputs - done);
+
+      for (guint i = 0; i < n; i++)
+        weighing->fill (weighing->data, done + i, inputs + i * length);
+      bkl_explainer_pause (explainer);
+      if (!bkl_trace_prepare (pass.trace, pass.pictures > 1 ? &forward : &planning.plan, error)
+          || !bkl_trace_set_input (pass.trace, inputs, error)
+          || !bkl_trace_read_logits (pass.trace, logits, cancellable, error))
+        return FALSE;
+      for (guint i = 0; i < n; i++)
+        {
+          double result = 0;
+
+          for (gsize k = 0; k < n_logits; k++)
+            result += (double) explanation->weights[k] * logits[i * n_logits + k];
+          weighing->take (weighing->data, done + i, result);
+        }
+    }
   return TRUE;
 }
 

@@ -23,9 +23,18 @@ void bkl_explainer_pause (BklExplainer *explainer);
 BklExplanation *bkl_explainer_ask (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,
                                    GError **error);
 
-/* What the explanation explains, such as its target's logit, for another preprocessed input. */
-gboolean bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const float *input,
-                              double *result, GCancellable *cancellable, GError **error);
+/* Other preprocessed inputs. Both functions are called for each, in order. */
+typedef struct
+{
+  guint n_inputs;
+  void (*fill) (gpointer data, guint index, float *input);
+  void (*take) (gpointer data, guint index, double result);
+  gpointer data;
+} BklWeighing;
+
+/* Finds what the explanation explains, such as its target's logit, for each of them. They run in batches. */
+gboolean bkl_explainer_weigh (BklExplainer *explainer, const BklExplanation *explanation, const BklWeighing *weighing,
+                              GCancellable *cancellable, GError **error);
 
 /* All layers' values, one layer's after another's. The caller frees them. */
 float *bkl_explainer_read_activations (BklExplainer *explainer, const BklQuestion *question, GCancellable *cancellable,

@@ -1,4 +1,6 @@
 #include "app/cli/bkl-cli.h"
+#include "engine/bkl-planning.h"
+#include "engine/explain/bkl-batch.h"
 
 typedef struct
 {
@@ -59,16 +61,28 @@ report_traffic (BklCli *cli, const Figure *figure, BklTraffic before)
                       (double) after.bytes_from_device / 1e6);
 }
 
-/* The traffic is that of the last run. The first run warms up, and is not counted. */
+/* The first run warms up, and is not counted. */
+static void
+report_median (BklCli *cli, const Figure *figure, gint64 *times, guint pictures)
+{
+  g_autofree char *field = g_strconcat (figure->name, "_ms", NULL);
+  guint runs = cli->options.runs;
+  double median;
+
+  qsort (times + 1, runs, sizeof *times, compare_times);
+  median = (double) (times[1 + (runs - 1) / 2] + times[1 + runs / 2]) / 2 / 1000 / pictures;
+  bkl_json_set_number (cli->report->json, field, median);
+  bkl_cli_report_say (cli->report, _ ("%9.1f ms  %s"), median, _ (figure->title));
+}
+
+/* The traffic is that of the last run. */
 static gboolean
 measure (BklCli *cli, const Figure *figure, GError **error)
 {
   g_autoptr (BklQuestion) question = bkl_question_copy (cli->question);
   guint runs = cli->options.runs;
   g_autofree gint64 *times = g_new (gint64, runs + 1);
-  g_autofree char *field = g_strconcat (figure->name, "_ms", NULL);
   BklTraffic before = { 0 };
-  double median;
 
   for (guint run = 0; run <= runs; run++)
     {
@@ -82,12 +96,53 @@ measure (BklCli *cli, const Figure *figure, GError **error)
       if (explanation == NULL)
         return FALSE;
     }
-  qsort (times + 1, runs, sizeof *times, compare_times);
-  median = (double) (times[1 + (runs - 1) / 2] + times[1 + runs / 2]) / 2 / 1000;
-  bkl_json_set_number (cli->report->json, field, median);
-  bkl_cli_report_say (cli->report, _ ("%9.1f ms  %s"), median, _ (figure->title));
+  report_median (cli, figure, times, 1);
   report_traffic (cli, figure, before);
   return TRUE;
+}
+
+/* New images, as an audit runs them. The traffic is that of a whole batch. */
+static gboolean
+measure_batch (BklCli *cli, const BklExplanation *one, GError **error)
+{
+  static const Figure figure = { "batch_image", N_ ("each image of a batch"), NULL };
+  guint pictures = cli->options.batch, n_logits = cli->model->facts.n_logits;
+  g_autoptr (BklTrace) trace = bkl_trace_new (cli->model->network, cli->device, pictures, BKL_RUN_OFTEN);
+  g_auto (BklPlanning) planning = { 0 };
+  g_autofree float *inputs = bkl_batch_repeat (one->input->tensor->floats, one->input->tensor->count, pictures);
+  g_autofree float *maps = g_malloc_n (pictures, one->input->tensor->count * sizeof (float));
+  g_autofree float *start = bkl_batch_repeat (one->weights, n_logits, pictures);
+  g_autofree float *logits = g_malloc_n (pictures, n_logits * sizeof (float));
+  g_autofree gint64 *times = g_new (gint64, cli->options.runs + 1);
+  BklTraffic before = { 0 };
+
+  if (!bkl_planning_init (&planning, cli->question, error))
+    return FALSE;
+  planning.plan.wanted = cli->model->network->input;
+  if (!bkl_trace_prepare (trace, &planning.plan, error))
+    return FALSE;
+  for (guint run = 0; run <= cli->options.runs; run++)
+    {
+      bkl_trace_forget_input (trace);
+      before = bkl_device_get_traffic (cli->device);
+      times[run] = -g_get_monotonic_time ();
+      if (!bkl_trace_set_input (trace, inputs, error) || !bkl_trace_read_logits (trace, logits, NULL, error)
+          || !bkl_trace_set_start (trace, start, error) || !bkl_trace_read_wanted (trace, maps, NULL, error))
+        return FALSE;
+      times[run] += g_get_monotonic_time ();
+    }
+  report_median (cli, &figure, times, pictures);
+  report_traffic (cli, &figure, before);
+  return TRUE;
+}
+
+static gboolean
+bench_batch (BklCli *cli, GError **error)
+{
+  g_autoptr (BklExplanation) one = bkl_explainer_ask (cli->explainer, cli->question, NULL, error);
+
+  json_object_set_int_member (cli->report->json, "batch", cli->options.batch);
+  return one != NULL && measure_batch (cli, one, error);
 }
 
 static gboolean
@@ -110,7 +165,8 @@ bench (BklCli *cli, GError **error)
     return FALSE;
   cli->question->every_layer = FALSE;
   json_object_set_int_member (cli->report->json, "runs", cli->options.runs);
-  if (!measure (cli, &image, error) || !measure (cli, &target, error))
+  if (!measure (cli, &image, error) || !measure (cli, &target, error)
+      || (cli->options.batch > 0 && !bench_batch (cli, error)))
     return FALSE;
   return cli->question->method != BKL_METHOD_LRP || !has_convolution (cli->model) || measure (cli, &rule, error);
 }

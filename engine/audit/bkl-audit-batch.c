@@ -10,11 +10,6 @@
 /* The border is this share of the width at the left and at the right, and of the height at the top and the bottom. */
 #define BORDER 0.1
 
-/* A CPU is quickest while a batch stays in its caches. A GPU wants as much work in a launch as it can hold. */
-#define CPU_BATCH_BYTES ((gint64) 16 << 20)
-#define GPU_BATCH_BYTES ((gint64) 2 << 30)
-#define MOST_PICTURES 64
-
 struct BklAuditBatch
 {
   const BklAuditRequest *request;
@@ -62,11 +57,7 @@ prepare (BklAuditBatch *batch, guint n_pictures, GError **error)
 static guint
 choose_size (const BklAuditBatch *batch)
 {
-  const BklProgramStats *one = bkl_trace_get_stats (batch->trace);
-  gboolean is_cpu = g_str_equal (bkl_device_get_name (bkl_explainer_get_device (batch->explainer)), "cpu");
-  gint64 fitting = (is_cpu ? CPU_BATCH_BYTES : GPU_BATCH_BYTES) / MAX (one->kept_bytes + one->scratch_bytes, 1);
-
-  return CLAMP (fitting, 1, MOST_PICTURES);
+  return bkl_program_suggest_pictures (bkl_trace_get_program (batch->trace));
 }
 
 BklAuditBatch *

@@ -3,6 +3,7 @@ engine_sources += files(
   'bkl-attribution.c',
   'bkl-auto-device.c',
   'bkl-averaging.c',
+  'bkl-batch.c',
   'bkl-choice.c',
   'bkl-costs.c',
   'bkl-edit.c',

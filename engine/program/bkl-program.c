@@ -6,6 +6,13 @@
 /* Results up to so many floats are kept on the host too, and are not fetched again until they change. */
 #define MOST_COPIED (4 << 20)
 
+/* A CPU takes as many pictures as its caches hold, or a few that share weights which are larger than they. A GPU wants
+ * as much work in a launch as it can get. */
+#define CPU_BATCH_BYTES ((gint64) 16 << 20)
+#define GPU_BATCH_BYTES ((gint64) 2 << 30)
+#define FEW_PICTURES 4
+#define MOST_PICTURES 64
+
 typedef struct
 {
   guint first, end; /* places in the schedule */
@@ -111,6 +118,9 @@ plan_memory (BklProgram *program)
 
       if (task->head == task)
         place_chain (program, task, arena);
+      if (task->has_place && task->value->stage >= BKL_STAGE_PICTURE)
+        program->stats.picture_bytes =
+            MAX (program->stats.picture_bytes, (task->offset + task->value->buffer.length) * (gint64) sizeof (float));
     }
   program->stats.scratch_bytes = bkl_arena_get_length (arena) * (gint64) sizeof (float);
 
@@ -119,6 +129,8 @@ plan_memory (BklProgram *program)
       BklValue *value = program->tasks[i].value;
       gint64 *total = value->constant != NULL ? &program->stats.constant_bytes : &program->stats.kept_bytes;
 
+      if (program->tasks[i].is_kept && value->stage >= BKL_STAGE_PICTURE)
+        program->stats.picture_bytes += value->buffer.length * (gint64) sizeof (float);
       if (program->tasks[i].is_kept)
         *total += value->buffer.length * (gint64) sizeof (float);
       else
@@ -374,6 +386,24 @@ const BklProgramStats *
 bkl_program_get_stats (const BklProgram *program)
 {
   return &program->stats;
+}
+
+guint
+bkl_program_suggest_pictures (const BklProgram *program)
+{
+  const BklProgramStats *stats = &program->stats;
+  BklDevice *device = bkl_recorder_get_device (program->recorder);
+  gboolean is_gpu = bkl_device_copies_constants (device);
+  gint64 weights = stats->constant_bytes + stats->kept_bytes + stats->scratch_bytes - stats->picture_bytes;
+  gint64 each = MAX (stats->picture_bytes, 1);
+  gint64 pictures = is_gpu ? GPU_BATCH_BYTES / each : MAX (CPU_BATCH_BYTES / each, MIN (weights / each, FEW_PICTURES));
+
+  pictures = CLAMP (pictures, 1, MOST_PICTURES);
+
+  /* A GPU's workspaces come on top. */
+  while (pictures > 1 && !bkl_device_check_room (device, 2 * (weights + pictures * each), 0, NULL))
+    pictures /= 2;
+  return pictures;
 }
 
 GArray *

@@ -19,6 +19,7 @@ typedef enum
 typedef struct
 {
   gint64 constant_bytes, kept_bytes, scratch_bytes;
+  gint64 picture_bytes; /* the most that the values of the pictures take, kept and scratch, without the weights' */
   guint n_steps;
   guint64 steps_run;
 } BklProgramStats;
@@ -35,6 +36,9 @@ gboolean bkl_program_read (BklProgram *program, BklView result, float *numbers, 
                            GError **error);
 
 const BklProgramStats *bkl_program_get_stats (const BklProgram *program);
+
+/* For a program of one picture: how many pictures a pass should take on its device, within the memory that is free. */
+guint bkl_program_suggest_pictures (const BklProgram *program);
 
 typedef struct
 {

@@ -44,23 +44,45 @@ sum_patches (const BklScore *score)
   return sums;
 }
 
-/* The input without the patches whose ranks lie from `first` up to `end`. */
-static float *
-remove_patches (const BklScore *score, const guint *ranks, gsize first, gsize end)
+/* The points of the two curves take turns. */
+typedef struct
 {
+  const BklScore *score;
+  const guint *ranks;
+  BklCurves *curves;
+  BklProgress *progress;
+} Tracing;
+
+static void
+remove_patches (gpointer data, guint point, float *values)
+{
+  const Tracing *tracing = data;
+  const BklScore *score = tracing->score;
   const BklModelFacts *facts = &score->explanation->question->model->facts;
   const BklArray *input = score->explanation->input->tensor;
-  float *values = g_memdup2 (input->floats, input->count * sizeof (float));
-  gsize n_pixels = input->count / facts->channels;
+  gsize n_pixels = input->count / facts->channels,
+        removed = (gsize) point / 2 * score->n_patches / score->scoring.steps;
+  gsize first = point % 2 == 0 ? 0 : score->n_patches - removed;
 
+  memcpy (values, input->floats, input->count * sizeof (float));
   for (gsize pixel = 0; pixel < n_pixels; pixel++)
     {
-      guint rank = ranks[find_patch (score, pixel)];
+      guint rank = tracing->ranks[find_patch (score, pixel)];
 
-      for (gsize c = 0; rank >= first && rank < end && c < facts->channels; c++)
+      for (gsize c = 0; rank >= first && rank < first + removed && c < facts->channels; c++)
         values[facts->channels_last ? pixel * facts->channels + c : c * n_pixels + pixel] = 0;
     }
-  return values;
+}
+
+static void
+take_point (gpointer data, guint point, double logit)
+{
+  const Tracing *tracing = data;
+  gsize n_points = tracing->score->scoring.steps + 1, row = point % 2;
+
+  tracing->curves->logits->floats[row * n_points + point / 2] = (float) logit;
+  tracing->curves->score += (row == 0 ? -logit : logit) / (double) n_points;
+  bkl_progress_advance (tracing->progress, 1);
 }
 
 static gboolean
@@ -70,23 +92,13 @@ trace_curves (BklExplainer *explainer, const BklScore *score, const double *sums
   gsize steps = score->scoring.steps, n = score->n_patches;
   g_autofree guint *order = bkl_statistics_order (sums, n);
   g_autofree guint *ranks = g_new0 (guint, n);
+  Tracing tracing = { score, ranks, curves, progress };
+  const BklWeighing weighing = { bkl_score_count_passes (score->scoring), remove_patches, take_point, &tracing };
 
   for (guint i = 0; i < n; i++)
     ranks[order[i]] = i;
   curves->logits = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { 2, (gint64) steps + 1 } });
-  for (gsize i = 0; i < 2 * (steps + 1); i++)
-    {
-      gsize removed = i / 2 * n / steps, row = i % 2;
-      g_autofree float *input = remove_patches (score, ranks, row == 0 ? 0 : n - removed, row == 0 ? removed : n);
-      double logit;
-
-      if (!bkl_explainer_weigh (explainer, score->explanation, input, &logit, progress->cancellable, error))
-        return FALSE;
-      curves->logits->floats[row * (steps + 1) + i / 2] = (float) logit;
-      curves->score += (row == 0 ? -logit : logit) / (double) (steps + 1);
-      bkl_progress_advance (progress, 1);
-    }
-  return TRUE;
+  return bkl_explainer_weigh (explainer, score->explanation, &weighing, progress->cancellable, error);
 }
 
 BklScore *

@@ -184,6 +184,17 @@ test_methods (void)
   bkl_test_assert_values (by_method (question, "grad-cam"), "1/2 1 0 0");
 }
 
+/* 67 steps make batches of 34 and 33. The ReLU is open at the 47 midpoints above 0.3. */
+static void
+test_uneven_batches (void)
+{
+  BklQuestion *question =
+      bkl_test_graph ("x: 1x1x1x1 = 1; f = Flatten (x); w: 1x1 = 1; b: 1 = -0.3; y = Gemm (f, w, b);"
+                      "h = Relu (y); m: 1x2 = 1 0; z = Gemm (h, m)");
+
+  bkl_test_assert_values (by_method (question, "integrated-gradients:67"), "47/67");
+}
+
 static void
 test_seed (void)
 {
@@ -208,6 +219,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/mistakes", test_query_mistakes);
   g_test_add_func ("/query/completion", test_completion);
   g_test_add_func ("/methods/paper", test_methods);
+  g_test_add_func ("/methods/uneven-batches", test_uneven_batches);
   g_test_add_func ("/methods/seed", test_seed);
   return g_test_run ();
 }
