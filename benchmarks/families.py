@@ -84,13 +84,24 @@ def distance(result: Array, expected: Array) -> float:
     return float(np.linalg.norm(result - expected) / np.linalg.norm(expected))
 
 
-def run_cli(command: list[str], verb: str, model: Path) -> tuple[Array, dict]:
+def run_cli(command: list[str], verb: str, model: Path, picture: str = "input.npy") -> tuple[Array, dict]:
     out = model.with_suffix(f".{verb}.npy")
-    arguments = [verb, str(model), str(model.parent / "input.npy"), "--json", "--npy", str(out)]
+    arguments = [verb, str(model), str(model.parent / picture), "--json", "--npy", str(out)]
     done = subprocess.run([command[0], *arguments, *command[1:]], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr.strip())
     return np.load(out), json.loads(done.stdout)
+
+
+def measure_rounding(command: list[str], model: Path, heatmap: Array) -> float:
+    """How far one file's heatmap moves when each number of the input moves to a neighbouring float32."""
+    picture = np.load(model.parent / "input.npy")
+    distances = []
+    for seed in range(4):
+        towards = np.random.default_rng(seed).choice(np.array([-np.inf, np.inf], np.float32), picture.shape)
+        np.save(model.parent / "nudged.npy", np.nextafter(picture, towards))
+        distances.append(distance(run_cli(command, "explain", model, "nudged.npy")[0], heatmap))
+    return max(distances)
 
 
 def judge(command: list[str], folder: Path) -> tuple[bool, str]:
@@ -105,9 +116,11 @@ def judge(command: list[str], folder: Path) -> tuple[bool, str]:
         heatmaps.append(heatmap)
         balances.append(report["account"]["balances"])
     apart = distance(heatmaps[0], heatmaps[1])
-    passes = max(logit_errors) <= LOGITS_TOLERANCE and all(balances) and apart <= HEATMAP_TOLERANCE
+    rounding = measure_rounding(command, model, heatmaps[1]) if apart > HEATMAP_TOLERANCE else 0
+    passes = max(logit_errors) <= LOGITS_TOLERANCE and all(balances) and apart <= max(HEATMAP_TOLERANCE, 2 * rounding)
+    heatmaps_text = f"heatmaps {apart:.0e} apart" + (f" (rounding alone: {rounding:.0e})" if rounding else "")
     account = "balances" if all(balances) else "does not balance"
-    return passes, f"logits {max(logit_errors):.0e}, heatmaps {apart:.0e} apart, the account {account}"
+    return passes, f"logits {max(logit_errors):.0e}, {heatmaps_text}, the account {account}"
 
 
 def main() -> int:

@@ -10,6 +10,7 @@ report_entry (const BklLayer *layer, const BklEntry *entry, JsonObject *object)
   bkl_json_set_number (object, "negative", entry->negative);
   bkl_json_set_number (object, "leaves", entry->leaves);
   bkl_json_set_number (object, "absorbed", entry->absorbed);
+  bkl_json_set_number (object, "softmax", entry->apart);
   bkl_json_set_number (object, "unexplained", entry->unexplained);
 }
 
@@ -23,6 +24,7 @@ report_account (BklCli *cli, const BklExplanation *explanation)
   bkl_json_set_number (object, "start", account->start);
   bkl_json_set_number (object, "input", account->input);
   bkl_json_set_number (object, "absorbed", account->absorbed);
+  bkl_json_set_number (object, "softmax", account->apart);
   bkl_json_set_number (object, "unexplained", account->unexplained);
   bkl_json_set_number (object, "dropped", is_filtered ? account->dropped : 0);
   bkl_json_set_number (object, "worst", account->worst);
@@ -31,9 +33,12 @@ report_account (BklCli *cli, const BklExplanation *explanation)
     report_entry (&cli->model->layers[i], &explanation->entries[i], bkl_json_append_object (object, "layers"));
   if (is_filtered)
     bkl_cli_report_say (cli->report, _ ("Of the start, %.4g was on other paths and is left out."), account->dropped);
+  if (account->apart != 0)
+    bkl_cli_report_say (cli->report, _ ("Softmax does not conserve relevance. Its part, %.4g, is left out."),
+                        account->apart);
   bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"),
-                      account->start - (is_filtered ? account->dropped : 0), account->input, account->absorbed,
-                      account->unexplained,
+                      account->start - (is_filtered ? account->dropped : 0) - account->apart, account->input,
+                      account->absorbed, account->unexplained,
                       account->balances ? _ ("The account balances.") : _ ("The account does not balance."));
 }
 

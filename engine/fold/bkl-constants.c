@@ -56,22 +56,28 @@ bkl_evaluator_gather (const BklArray *array, BklView view, GError **error)
   return result;
 }
 
-const BklEvaluator *
-bkl_evaluator_find_in (const BklEvaluator *table, guint n, const char *type)
-{
-  for (guint i = 0; i < n; i++)
-    if (g_str_equal (table[i].type, type))
-      return &table[i];
-  return NULL;
-}
+static const BklEvaluatorFamily *const families[] = { &bkl_layout_evaluators, &bkl_math_evaluators,
+                                                      &bkl_index_evaluators };
 
 static const BklEvaluator *
 find_evaluator (const char *type)
 {
-  const BklEvaluator *evaluator = bkl_evaluator_find_layout (type);
+  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
+    for (guint k = 0; k < families[i]->n_evaluators; k++)
+      if (g_str_equal (families[i]->evaluators[k].type, type))
+        return &families[i]->evaluators[k];
+  return NULL;
+}
 
-  evaluator = evaluator != NULL ? evaluator : bkl_evaluator_find_math (type);
-  return evaluator != NULL ? evaluator : bkl_evaluator_find_index (type);
+GPtrArray *
+bkl_constants_list (void)
+{
+  GPtrArray *types = g_ptr_array_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
+    for (guint k = 0; k < families[i]->n_evaluators; k++)
+      g_ptr_array_add (types, (gpointer) families[i]->evaluators[k].type);
+  return types;
 }
 
 gboolean

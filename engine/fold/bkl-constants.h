@@ -10,5 +10,8 @@ gboolean bkl_constants_suffice (const BklNode *node);
 /* Whether the interpreter has an operator of this type. */
 gboolean bkl_constants_know (const char *type);
 
+/* All those types. The caller frees the array. */
+GPtrArray *bkl_constants_list (void);
+
 /* Gives the node's outputs their values. The error does not name the node. */
 gboolean bkl_constants_evaluate (BklNode *node, GError **error);

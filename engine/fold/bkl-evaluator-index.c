@@ -46,7 +46,7 @@ evaluate_gather_nd (BklNode *node, GError **error)
   BklShape shape;
 
   if (bkl_node_get_int (node, "batch_dims", 0) != 0)
-    bkl_infer_bad ("batch_dims", error);
+    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_UNSUPPORTED, _ ("The form with batch_dims is not supported."));
   else if (measure (data, indices, &shape, &run, error))
     result = bkl_evaluator_allocate (data->type, &shape, error);
   for (gint64 i = 0; result != NULL && i < result->count; i++)
@@ -126,20 +126,32 @@ evaluate_cumulative_sum (BklNode *node, GError **error)
   return result;
 }
 
-/* As shape arithmetic uses it: over a list of sizes. */
 static BklArray *
 evaluate_product (BklNode *node, GError **error)
 {
-  const BklArray *x = bkl_node_constant (node, 0);
-  double product = 1;
+  const BklArray *x = bkl_node_constant (node, 0), *given = bkl_node_get_argument (node, "axes", 1);
+  guint axes = bkl_node_get_int (node, "noop_with_empty_axes", 0) ? 0 : G_MAXUINT;
+  gint64 strides[BKL_MAX_RANK];
+  BklShape shape = { 0 };
   BklArray *result;
 
-  if (x->shape.rank > 1 && !bkl_infer_bad ("data", error))
+  if (given != NULL && given->count > 0 && !bkl_infer_axes (given, x->shape.rank, &axes, error))
     return NULL;
-  for (gint64 i = 0; i < x->count; i++)
-    product *= bkl_array_get (x, i);
-  result = bkl_array_new (x->type, &(BklShape){ bkl_node_get_int (node, "keepdims", 1) ? x->shape.rank : 0, { 1 } });
-  bkl_array_set (result, 0, product);
+  for (guint axis = 0; axis < x->shape.rank; axis++)
+    if (!(axes >> axis & 1) || bkl_node_get_int (node, "keepdims", 1))
+      shape.dims[shape.rank++] = axes >> axis & 1 ? 1 : x->shape.dims[axis];
+  bkl_shape_strides (&x->shape, strides);
+  result = bkl_evaluator_allocate (x->type, &shape, error);
+  for (gint64 i = 0; result != NULL && i < result->count; i++)
+    bkl_array_set (result, i, 1);
+  for (gint64 i = 0; result != NULL && i < x->count; i++)
+    {
+      gint64 at = 0;
+
+      for (guint axis = 0; axis < x->shape.rank; axis++)
+        at = axes >> axis & 1 ? at : at * x->shape.dims[axis] + i / strides[axis] % x->shape.dims[axis];
+      bkl_array_set (result, at, bkl_array_get (result, at) * bkl_array_get (x, i));
+    }
   return result;
 }
 
@@ -166,8 +178,4 @@ static const BklEvaluator evaluators[] = {
   { "ScatterND", 3, evaluate_scatter_nd },  { "Trilu", 1, evaluate_trilu },
 };
 
-const BklEvaluator *
-bkl_evaluator_find_index (const char *type)
-{
-  return bkl_evaluator_find_in (evaluators, G_N_ELEMENTS (evaluators), type);
-}
+const BklEvaluatorFamily bkl_index_evaluators = { evaluators, G_N_ELEMENTS (evaluators) };

@@ -162,8 +162,4 @@ static const BklEvaluator evaluators[] = {
   { "Size", 1, evaluate_size },
 };
 
-const BklEvaluator *
-bkl_evaluator_find_layout (const char *type)
-{
-  return bkl_evaluator_find_in (evaluators, G_N_ELEMENTS (evaluators), type);
-}
+const BklEvaluatorFamily bkl_layout_evaluators = { evaluators, G_N_ELEMENTS (evaluators) };

@@ -142,8 +142,4 @@ BINARY (DEFINE_BINARY)
 #define LIST(type, ...) { #type, 1, evaluate_##type },
 static const BklEvaluator evaluators[] = { { "Where", 3, evaluate_where }, UNARY (LIST) BINARY (LIST) };
 
-const BklEvaluator *
-bkl_evaluator_find_math (const char *type)
-{
-  return bkl_evaluator_find_in (evaluators, G_N_ELEMENTS (evaluators), type);
-}
+const BklEvaluatorFamily bkl_math_evaluators = { evaluators, G_N_ELEMENTS (evaluators) };

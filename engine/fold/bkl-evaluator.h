@@ -12,15 +12,16 @@ typedef struct
   BklArray *(*evaluate) (BklNode *node, GError **error);
 } BklEvaluator;
 
-/* Each is NULL if its file has no such operator. */
-const BklEvaluator *bkl_evaluator_find_math (const char *type);
-const BklEvaluator *bkl_evaluator_find_layout (const char *type);
-const BklEvaluator *bkl_evaluator_find_index (const char *type);
+typedef struct
+{
+  const BklEvaluator *evaluators;
+  guint n_evaluators;
+} BklEvaluatorFamily;
+
+extern const BklEvaluatorFamily bkl_index_evaluators, bkl_layout_evaluators, bkl_math_evaluators;
 
 /* Evaluates a node by its operator's forward pass. */
 BklArray *bkl_evaluator_run_operator (BklNode *node, GError **error);
-
-const BklEvaluator *bkl_evaluator_find_in (const BklEvaluator *table, guint n, const char *type);
 
 /* A new array of zeros, unless it would be too large to fold. */
 BklArray *bkl_evaluator_allocate (BklType type, const BklShape *shape, GError **error);

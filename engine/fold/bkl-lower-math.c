@@ -71,9 +71,10 @@ static void
 lower_reduction (BklBuilder *builder, const BklNode *node, BklTensor **results)
 {
   BklTensor *x = bkl_node_input (node, 0);
+  const char *turn = x->value != NULL && x->value->type == BKL_TYPE_BOOL ? "Not" : "Neg";
 
   if (bkl_node_is (node, "ReduceMin"))
-    x = BKL_BUILD (builder, "Neg", reduce (builder, node, "ReduceMax", BKL_BUILD (builder, "Neg", x)));
+    x = BKL_BUILD (builder, turn, reduce (builder, node, "ReduceMax", BKL_BUILD (builder, turn, x)));
   else
     x = reduce (builder, node, "ReduceSum",
                 bkl_node_is (node, "ReduceL1") ? BKL_BUILD (builder, "Abs", x) : BKL_BUILD (builder, "Mul", x, x));

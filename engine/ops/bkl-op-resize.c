@@ -96,6 +96,10 @@ fill_matrix (const Sampling *axis, float *matrix, GError **error)
     return bkl_infer_unsupported ("coordinate_transformation_mode", places, error);
   if (isnan (find_nearest (rounding, 0)))
     return bkl_infer_unsupported ("nearest_mode", rounding, error);
+  if (g_str_equal (places, "align_corners") && fabs (axis->scale * (double) axis->in / (double) axis->out - 1) > 1e-6)
+    return BKL_FAIL (error, UNSUPPORTED,
+                     _ ("With align_corners and a scale that gives no whole length, ONNX and its runtimes disagree. "
+                        "Export it with sizes."));
   for (gint64 i = 0; i < axis->out; i++)
     {
       double place = locate (axis, places, (double) i);

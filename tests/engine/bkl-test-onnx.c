@@ -176,8 +176,9 @@ static void
 read_attribute (GByteArray *node, const char *text)
 {
   g_auto (GStrv) halves = g_strsplit (text, "=", 2);
-  g_auto (GStrv) values = split (halves[1], ",");
-  gboolean is_list = strchr (halves[1], ',') != NULL, is_text = g_ascii_isalpha (*halves[1]);
+  gboolean is_list = strchr (halves[1], ',') != NULL && !g_str_equal (halves[0], "equation");
+  g_auto (GStrv) values = split (halves[1], is_list ? "," : " ");
+  gboolean is_text = g_ascii_isalpha (*halves[1]);
   gboolean is_real = strchr (halves[1], '.') != NULL;
   GByteArray *attribute = put_text (g_byte_array_new (), 1, halves[0]);
   guint type = (is_text ? 3 : is_real ? 1 : 2) + (is_list ? 5 : 0);
