@@ -6,7 +6,7 @@
 
 #define N_RUNS 3
 
-/* Steps of one layer and pass that follow each other. */
+/* Steps of one layer and pass that follow each other, with all that is joined to them. */
 typedef struct
 {
   BklOwner owner;
@@ -48,9 +48,13 @@ clear_stretch (gpointer stretch)
 }
 
 static gboolean
-have_one_owner (const BklValueWork *a, const BklValueWork *b)
+goes_on (const BklValueWork *first, const BklValueWork *next)
 {
-  return a->value->owner.layer == b->value->owner.layer && a->value->owner.is_backward == b->value->owner.is_backward;
+  const BklOwner *owner = &first->value->owner;
+
+  return next->is_joined
+         || (next->value->stage > BKL_STAGE_RULES && next->value->owner.layer == owner->layer
+             && next->value->owner.is_backward == owner->is_backward);
 }
 
 /* Weights are prepared once and kept, so their steps are left out. */
@@ -61,17 +65,22 @@ cut_into_stretches (const BklProgram *program, BklDevice *device, GError **error
   g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (Stretch));
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (BklStep));
 
+  const BklValueWork *first = NULL;
+
   g_array_set_clear_func (stretches, clear_stretch);
   for (guint i = 0; i < all->len; i++)
     {
       const BklValueWork *work = &g_array_index (all, BklValueWork, i);
-      Stretch stretch = { work->value->owner, NULL, &work->value->buffer, INFINITY };
+      Stretch stretch = { .output = &work->value->buffer, .least_ms = INFINITY };
 
       if (work->n_steps == 0 || work->value->stage <= BKL_STAGE_RULES)
         continue;
-      g_array_append_vals (steps, work->steps, work->n_steps);
-      if (i + 1 < all->len && have_one_owner (work, work + 1))
+      if (steps->len == 0)
+        first = work;
+      bkl_program_append_steps (program, work->value, steps);
+      if (i + 1 < all->len && goes_on (first, work + 1))
         continue;
+      stretch.owner = first->value->owner;
       stretch.segment = bkl_segment_new (device, (const BklStep *) steps->data, steps->len, error);
       if (stretch.segment == NULL)
         return NULL;

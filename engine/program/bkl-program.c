@@ -406,6 +406,12 @@ bkl_program_suggest_pictures (const BklProgram *program)
   return pictures;
 }
 
+void
+bkl_program_append_steps (const BklProgram *program, const BklValue *value, GArray *steps)
+{
+  bkl_fusion_append_steps (program->tasks, &program->tasks[value->index], steps);
+}
+
 GArray *
 bkl_program_list_work (const BklProgram *program)
 {
@@ -418,7 +424,7 @@ bkl_program_list_work (const BklProgram *program)
     {
       const BklTask *task = program->schedule->pdata[place];
 
-      g_array_append_vals (all, &(BklValueWork){ task->value, task->value->steps, task->value->n_steps, task->is_kept },
+      g_array_append_vals (all, &(BklValueWork){ task->value, task->value->n_steps, task->is_kept, task->head != task },
                            1);
     }
   return all;

@@ -43,12 +43,15 @@ guint bkl_program_suggest_pictures (const BklProgram *program);
 typedef struct
 {
   const BklValue *value;
-  const BklStep *steps; /* what really runs for it */
   guint n_steps;
   gboolean is_kept;
+  gboolean is_joined; /* to the value before it, without which it cannot run */
 } BklValueWork;
 
 /* A BklValueWork for each constant and variable, then for each value in the order in which they run. */
 GArray *bkl_program_list_work (const BklProgram *program);
+
+/* Appends what really runs for one of those values. */
+void bkl_program_append_steps (const BklProgram *program, const BklValue *value, GArray *steps);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklProgram, bkl_program_free)

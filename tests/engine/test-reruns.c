@@ -198,6 +198,29 @@ test_after_failures (void)
   ask (explainer, question);
 }
 
+/* Timing runs each layer's steps again, and must leave the answer as it was. */
+static void
+test_costs (gconstpointer device)
+{
+  g_autoptr (BklExplainer) explainer = bkl_explainer_new (bkl_test_device (GPOINTER_TO_UINT (device)), BKL_RUN_OFTEN);
+  BklQuestion *question = bkl_test_sample ("02-trouser"), *timed = bkl_test_copy (question);
+  g_autoptr (BklExplanation) answer = NULL;
+  g_autoptr (GError) error = NULL;
+  double forward = 0, backward = 0;
+
+  timed->with_costs = TRUE;
+  answer = bkl_explainer_ask (explainer, timed, NULL, &error);
+  g_assert_no_error (error);
+  for (guint i = 0; i < question->model->n_layers; i++)
+    {
+      forward += answer->costs[i].forward_ms;
+      backward += answer->costs[i].backward_ms;
+    }
+  g_assert_true (forward > 0 && backward > 0);
+  question->target = 3;
+  ask (explainer, question);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -208,6 +231,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/reruns/after-edit/gpu", GUINT_TO_POINTER (1), test_after_edit);
   g_test_add_data_func ("/reruns/random-walk/cpu", GUINT_TO_POINTER (0), test_random_walk);
   g_test_add_data_func ("/reruns/random-walk/gpu", GUINT_TO_POINTER (1), test_random_walk);
+  g_test_add_data_func ("/reruns/costs/cpu", GUINT_TO_POINTER (0), test_costs);
+  g_test_add_data_func ("/reruns/costs/gpu", GUINT_TO_POINTER (1), test_costs);
   g_test_add_func ("/reruns/after-failures", test_after_failures);
   return g_test_run ();
 }
