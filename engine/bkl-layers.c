@@ -114,6 +114,8 @@ describe_node (const BklNode *node, GHashTable *blocks)
                      .selector = bkl_choice_select_name (node->name),
                      .is_first = node->is_first,
                      .is_last = node->is_last,
+                     .is_projection = node->is_projection,
+                     .table = node->table,
                      .rules = op != NULL ? op->rules : 0,
                      .fixed_rule = "",
                      .n_parameters = node->n_parameters,

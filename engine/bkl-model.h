@@ -32,7 +32,7 @@ typedef struct
   char *type;        /* the file's operators that it stands for: "Conv + BatchNormalization" */
   char *selector;    /* selects this layer alone in a line SELECTOR=RULE */
   gboolean is_first; /* among those that `first` selects */
-  gboolean is_last;
+  gboolean is_last, is_projection;
   guint rules;               /* the set of rules that it takes */
   const char *fixed_rule;    /* if it takes none, how it treats relevance, translated: "in proportion" */
   gboolean has_shape;        /* FALSE from an unsupported layer on */

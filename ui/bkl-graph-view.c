@@ -8,7 +8,7 @@
 #include "ui/draw/bkl-wording.h"
 
 #define MARGIN 14.0
-#define LEAST_READABLE_ZOOM 0.8
+#define LEAST_READABLE_ZOOM 0.72
 #define MOST_ZOOM 4.0
 #define ZOOM_PER_NOTCH 1.2
 #define PIXELS_PER_NOTCH 80.0
@@ -141,6 +141,16 @@ reveal_chosen (BklGraphView *self)
                              (card->x + card->width + glimpse) * self->zoom);
   gtk_adjustment_clamp_page (self->down, card->y * self->zoom - MARGIN / 2,
                              (card->y + card->height) * self->zoom + MARGIN / 2);
+}
+
+/* As much of it as fits, from its start. */
+static void
+reveal_block (BklGraphView *self)
+{
+  BklRect frame = bkl_scene_get_area (self->scene, self->chosen);
+
+  gtk_adjustment_clamp_page (self->across, (frame.x - BKL_GRAPH_GUTTER) * self->zoom,
+                             (frame.x + frame.width) * self->zoom + MARGIN);
 }
 
 static void
@@ -301,6 +311,8 @@ bkl_graph_view_show (BklGraphView *self, const BklGraphContent *content)
   if (is_new_choice || is_refolded)
     {
       reveal_chosen (self);
+      if (is_refolded && bkl_folding_is_unfolded (content->folding, self->chosen))
+        reveal_block (self);
       on_moved (self);
     }
 }

@@ -267,12 +267,20 @@ on_key_pressed (BklHeatmapView *self, guint key)
 static char *
 word_caption (const BklExplanation *explanation, guint layer, BklShow show)
 {
+  g_autofree char *off_grid = explanation != NULL && layer > 0 && explanation->entries[layer].map.off_grid != 0
+                                  ? bkl_word_signed (explanation->entries[layer].map.off_grid)
+                                  : NULL;
+
   if (explanation == NULL)
     return g_strdup ("");
   if (show == BKL_SHOW_PICTURE)
     return g_filename_display_basename (explanation->question->input);
   if (layer == 0 && explanation->layer == 0)
     return g_strdup (_ ("At the input"));
+  if (off_grid != NULL)
+    /* Translators: a layer's name, and the sum on its class and register tokens. */
+    return g_strdup_printf (_ ("After %s; %s on extra tokens"), explanation->question->model->layers[layer].title,
+                            off_grid);
   /* Translators: a layer's name. */
   return g_strdup_printf (_ ("After %s"),
                           explanation->question->model->layers[layer > 0 ? layer : explanation->layer].title);

@@ -113,10 +113,11 @@ update (BklPane *pane, BklWorkbench *workbench)
   bkl_fact_list_set (self->facts, facts, G_N_ELEMENTS (facts));
 
   if (has_guess)
-    g_string_append (remarks, _ ("* Guessed: the model does not say."));
+    g_string_append (remarks, _ ("* Guessed: the model does not say. A wrong guess spoils its predictions."));
   for (guint i = 0; i < model->warnings->len; i++)
-    g_string_append_printf (remarks, "%s%s", remarks->len > 0 ? "\n" : "",
-                            (const char *) g_ptr_array_index (model->warnings, i));
+    if (!bkl_settings_warns_of_guess (model->warnings->pdata[i]))
+      g_string_append_printf (remarks, "%s%s", remarks->len > 0 ? "\n" : "",
+                              (const char *) g_ptr_array_index (model->warnings, i));
   gtk_label_set_text (self->remarks, remarks->str);
   gtk_widget_set_visible (GTK_WIDGET (self->remarks), remarks->len > 0);
 }

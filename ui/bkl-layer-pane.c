@@ -39,6 +39,7 @@ static void
 add_entry (Sum *sum, const BklOutline *outline, guint part, const BklEntry *entry)
 {
   sum->entry.absorbed += entry->absorbed;
+  sum->entry.apart += entry->apart;
   sum->entry.unexplained += entry->unexplained;
   for (const BklShare *share = entry->shares; share < entry->shares + entry->n_shares; share++)
     if (!bkl_outline_holds (outline, part, outline->card_of_layer[share->to]))
@@ -63,6 +64,7 @@ sum_up (const BklOutline *outline, guint part, const BklEntry *entries, const Bk
   if (entries != NULL)
     {
       sum.entry.positive = entries[outline->parts[part].output].positive;
+      sum.entry.map.off_grid = entries[outline->parts[part].output].map.off_grid;
       sum.entry.negative = entries[outline->parts[part].output].negative;
     }
 
@@ -154,11 +156,13 @@ show_whole_account (BklLayerPane *self, const BklAccount *account)
   g_autofree char *start = bkl_word_signed (account->start);
   g_autofree char *input = bkl_word_signed (account->input);
   g_autofree char *absorbed = bkl_word_signed (account->absorbed);
+  g_autofree char *apart = account->apart != 0 ? bkl_word_signed (account->apart) : NULL;
   g_autofree char *unexplained = bkl_word_signed (account->unexplained);
   const BklFact facts[] = {
     { _ ("Starts at the logits"), start, _ ("The target’s logit, less the rival’s"), FALSE },
     { _ ("Reaches the input"), input, _ ("The sum of the input’s heatmap"), FALSE },
     { _ ("Absorbed"), absorbed, _ ("Taken by biases, constants and stabilisers"), FALSE },
+    { _ ("Lost in softmax"), apart, _ ("A softmax does not conserve relevance; a negative number is a gain"), FALSE },
     { _ ("Unexplained"), unexplained, _ ("What is left over; it should be no more than rounding"), !account->balances },
     { _ ("Balances"), account->balances ? _ ("yes") : _ ("no"),
       _ ("Whether under a thousandth of each layer’s relevance is unexplained"), !account->balances },
@@ -181,13 +185,17 @@ show_account (BklLayerPane *self, const char *fixed_rule, const BklExplanation *
   g_autofree char *negative = word_amount (explanation != NULL, entry->negative);
   g_autofree char *leaves = word_amount (is_lrp, entry->leaves);
   g_autofree char *absorbed = word_amount (is_lrp, entry->absorbed);
+  g_autofree char *off_grid = word_amount (entry->map.off_grid != 0, entry->map.off_grid);
+  g_autofree char *apart = word_amount (is_lrp && entry->apart != 0, entry->apart);
   g_autofree char *unexplained = word_amount (is_lrp, entry->unexplained);
   const BklFact facts[] = {
     { _ ("Rule"), is_lrp ? fixed_rule : NULL, _ ("This kind of layer offers no choice"), FALSE },
     { _ ("Arrives, for"), positive, _ ("The positive relevance at its output"), FALSE },
     { _ ("Arrives, against"), negative, _ ("The negative relevance at its output"), FALSE },
+    { _ ("On extra tokens"), off_grid, _ ("On class and register tokens, which have no place in the map"), FALSE },
     { _ ("Leaves"), leaves, _ ("What goes on to its inputs"), FALSE },
     { _ ("Absorbed"), absorbed, _ ("Taken by biases, constants and stabilisers"), FALSE },
+    { _ ("Lost in softmax"), apart, _ ("A softmax does not conserve relevance; a negative number is a gain"), FALSE },
     { _ ("Unexplained"), unexplained, _ ("What is left over; it should be no more than rounding"), FALSE },
   };
 

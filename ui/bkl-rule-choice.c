@@ -2,22 +2,27 @@
 
 #include "engine/explain/bkl-choice.h"
 
-static const char *const ends[] = { "first", "last" };
+static const char *const places[] = { "projection", "first", "last" };
 
 static const char *
 get_kind_selector (const BklLayer *layer)
 {
   if (layer->kind == BKL_LAYER_CONV)
     return "conv";
-  return layer->kind == BKL_LAYER_DENSE ? "dense" : NULL;
+  if (layer->kind == BKL_LAYER_DENSE)
+    return "dense";
+  if (layer->rules & BKL_RULES_ATTENTION)
+    return "attention";
+  return layer->rules & BKL_RULES_PRODUCT ? "product" : NULL;
 }
 
 static gboolean
 is_in_row (const BklLayer *layer, const char *selector)
 {
   return g_strcmp0 (selector, get_kind_selector (layer)) == 0 || g_strcmp0 (selector, layer->selector) == 0
-         || bkl_choice_block_holds (selector, layer->path) || (layer->is_first && g_str_equal (selector, "first"))
-         || (layer->is_last && g_str_equal (selector, "last"));
+         || bkl_choice_block_holds (selector, layer->path)
+         || (layer->is_projection && g_str_equal (selector, "projection"))
+         || (layer->is_first && g_str_equal (selector, "first")) || (layer->is_last && g_str_equal (selector, "last"));
 }
 
 static gboolean
@@ -85,12 +90,13 @@ bkl_rule_choice_set (BklQuestion *question, const char *selector, const BklRule 
 
   /* The question's lines follow the preset's, so its `conv` would beat the preset's `first` unless that is repeated. */
   has_broad_line = bkl_question_has_rule (question, "conv") || bkl_question_has_rule (question, "dense");
-  for (guint i = 0; i < G_N_ELEMENTS (ends); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (places); i++)
     {
       BklRule kept;
 
-      if (is_presets_own (question, ends[i]) && bkl_question_get_rule (question, ends[i], &kept))
-        bkl_question_set_rule (question, ends[i], has_broad_line ? &kept : NULL);
+      if (is_presets_own (question, places[i]) && bkl_question_get_rule (question, places[i], &kept))
+        bkl_question_set_rule (question, places[i],
+                               has_broad_line && bkl_rule_choice_get (question, places[i]).offered != 0 ? &kept : NULL);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The window's rows of rules, as lines of a question. A row is a kind of layer (conv, dense, first, last) or the
+/* The window's rows of rules, as lines of a question. A row is a kind of layer (such as conv or first) or the
  * selector of one block or layer. It shows the rule that is in force, and changing it leaves the narrower rows as they
  * are. */
 

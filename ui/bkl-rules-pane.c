@@ -13,7 +13,7 @@ struct _BklRulesPane
   BklPane parent_instance;
   BklChooser *preset;
   GtkLabel *summary;
-  BklRuleEditor *first, *conv, *dense, *last;
+  BklRuleEditor *first, *conv, *dense, *projection, *attention, *product, *last;
   GtkCheckButton *ignore_bias;
 };
 
@@ -86,6 +86,9 @@ bkl_rules_pane_class_init (BklRulesPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklRulesPane, first);
   gtk_widget_class_bind_template_child (widget_class, BklRulesPane, conv);
   gtk_widget_class_bind_template_child (widget_class, BklRulesPane, dense);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, projection);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, attention);
+  gtk_widget_class_bind_template_child (widget_class, BklRulesPane, product);
   gtk_widget_class_bind_template_child (widget_class, BklRulesPane, last);
   gtk_widget_class_bind_template_child (widget_class, BklRulesPane, ignore_bias);
   gtk_widget_class_bind_template_callback (widget_class, on_preset_chosen);
@@ -101,5 +104,8 @@ bkl_rules_pane_init (BklRulesPane *self)
   bkl_rule_editor_set_row (self->first, _ ("First layer"), "first");
   bkl_rule_editor_set_row (self->conv, _ ("Convolutions"), "conv");
   bkl_rule_editor_set_row (self->dense, _ ("Dense layers"), "dense");
+  bkl_rule_editor_set_row (self->projection, _ ("Projections"), "projection");
+  bkl_rule_editor_set_row (self->attention, _ ("Attention"), "attention");
+  bkl_rule_editor_set_row (self->product, _ ("Products"), "product");
   bkl_rule_editor_set_row (self->last, _ ("Last layer"), "last");
 }

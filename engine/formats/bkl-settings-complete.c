@@ -9,6 +9,13 @@
 
 #define IMAGENET_CLASSES 1000
 
+/* Translators: %s is a list of command-line options. */
+#define GUESSED_PREPROCESSING                                                                                          \
+  N_ ("The preprocessing is a guess: %s. If the model was trained otherwise, its predictions will be wrong until you " \
+      "set these.")
+#define GUESSED_LABELS                                                                                                 \
+  N_ ("The labels are a guess: ImageNet’s, for the number of classes. Give the model’s own with --labels.")
+
 static void
 guess (BklSettings *settings, const char *name, const char *text)
 {
@@ -90,11 +97,7 @@ warn_of_guesses (const BklSettings *settings, GPtrArray *warnings)
         g_string_append_printf (options, " --%s %s", bkl_setting_get_name (weighty[i]), value);
       }
   if (options->len > 0)
-    g_ptr_array_add (warnings,
-                     /* Translators: %s is a list of command-line options. */
-                     g_strdup_printf (_ ("The preprocessing is a guess: %s. If the model was trained otherwise, its "
-                                         "predictions will be wrong until you set these."),
-                                      options->str + 1));
+    g_ptr_array_add (warnings, g_strdup_printf (_ (GUESSED_PREPROCESSING), options->str + 1));
 }
 
 static gboolean
@@ -129,8 +132,7 @@ guess_labels (BklSettings *settings, GPtrArray *warnings, GError **error)
   if (labels == NULL)
     return FALSE;
   bkl_settings_offer_labels (settings, BKL_SOURCE_GUESS, labels);
-  g_ptr_array_add (warnings, g_strdup (_ ("The labels are a guess: ImageNet’s, for the number of classes. Give the "
-                                          "model’s own with --labels.")));
+  g_ptr_array_add (warnings, g_strdup (_ (GUESSED_LABELS)));
   return TRUE;
 }
 
@@ -197,4 +199,12 @@ bkl_settings_complete (BklSettings *settings, const BklModelFacts *facts, GPtrAr
   if (settings->labels != NULL)
     fit_labels (settings, facts, warnings);
   return TRUE;
+}
+
+gboolean
+bkl_settings_warns_of_guess (const char *warning)
+{
+  const char *format = _ (GUESSED_PREPROCESSING);
+
+  return strncmp (warning, format, MAX (strcspn (format, "%"), 1)) == 0 || g_str_equal (warning, _ (GUESSED_LABELS));
 }

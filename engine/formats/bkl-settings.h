@@ -118,6 +118,9 @@ gboolean bkl_settings_find (BklSettings *settings, const char *model_path, const
  * NULL. What the user should know, such as that a guess was made, is added to `warnings` as owned strings. */
 gboolean bkl_settings_complete (BklSettings *settings, const BklModelFacts *facts, GPtrArray *warnings, GError **error);
 
+/* Whether one of those warnings says only what BKL_SOURCE_GUESS says too. */
+gboolean bkl_settings_warns_of_guess (const char *warning);
+
 /* The option's name; its value as bkl_settings_parse() takes it (for labels, their count), which the caller frees. */
 const char *bkl_setting_get_name (BklSetting setting);
 char *bkl_settings_to_string (const BklSettings *settings, BklSetting setting);
