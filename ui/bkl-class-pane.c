@@ -77,7 +77,8 @@ update (BklPane *pane, BklWorkbench *workbench)
     {
       guint index = g_array_index (classes, guint, i);
 
-      bkl_class_row_show (self->rows[i], explanation, index, index == get_target (question, explanation),
+      bkl_class_row_show (self->rows[i], explanation, index,
+                          question->query == NULL && index == get_target (question, explanation),
                           (int) index == question->against);
     }
   gtk_label_set_text (self->remark, classes->len == 0 ? _ ("No class matches") : more);
@@ -92,6 +93,7 @@ explain (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *class_in
 {
   BklQuestion *question = bkl_pane_copy_question (BKL_PANE (widget));
 
+  g_clear_pointer (&question->query, g_free);
   question->target = (int) g_variant_get_uint32 (class_index);
   if (question->against == question->target)
     question->against = BKL_NO_CLASS;
@@ -104,6 +106,7 @@ toggle_rival (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *cla
   BklQuestion *question = bkl_pane_copy_question (BKL_PANE (widget));
   int rival = (int) g_variant_get_uint32 (class_index);
 
+  g_clear_pointer (&question->query, g_free);
   question->against = question->against == rival ? BKL_NO_CLASS : rival;
   bkl_pane_ask (BKL_PANE (widget), question);
 }

@@ -2,11 +2,15 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/bkl-box-tool.h"
+#include "ui/bkl-change-list.h"
+#include "ui/bkl-compare-pane.h"
 #include "ui/bkl-heatmap-view.h"
 #include "ui/bkl-look-editor.h"
 #include "ui/bkl-notice.h"
 #include "ui/bkl-resources.h"
 #include "ui/bkl-rule-choice.h"
+#include "ui/bkl-study-column.h"
 #include "ui/draw/bkl-depth.h"
 #include "ui/draw/bkl-wording.h"
 
@@ -114,6 +118,10 @@ bkl_heatmap_pane_class_init (BklHeatmapPaneClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   BKL_PANE_CLASS (klass)->update = update;
+  g_type_ensure (BKL_TYPE_BOX_TOOL);
+  g_type_ensure (BKL_TYPE_CHANGE_LIST);
+  g_type_ensure (BKL_TYPE_COMPARE_PANE);
+  g_type_ensure (BKL_TYPE_STUDY_COLUMN);
   g_type_ensure (BKL_TYPE_HEATMAP_VIEW);
   g_type_ensure (BKL_TYPE_LOOK_EDITOR);
   g_type_ensure (BKL_TYPE_NOTICE);

@@ -125,6 +125,21 @@ bkl_heatmap_view_read (BklHeatmapView *self, double x, double y)
   return g_strdup_printf (_ ("x %u, y %u: %s"), column, row, value);
 }
 
+gboolean
+bkl_heatmap_view_get_cells (BklHeatmapView *self, BklCells *cells)
+{
+  const BklExplanation *explanation = self->explanation;
+  guint layer = explanation == NULL || self->show == BKL_SHOW_PICTURE ? 0
+                : self->layer > 0                                     ? self->layer
+                                                                      : explanation->layer;
+
+  if (explanation == NULL || explanation->entries[layer].map.is_vector)
+    return FALSE;
+  *cells = (BklCells){ layer, explanation->entries[layer].map.width, explanation->entries[layer].map.height,
+                       self->frame, get_zoomed (self) };
+  return TRUE;
+}
+
 static void
 paint_caption (BklHeatmapView *self, cairo_t *cr, int width, const BklPalette *palette)
 {

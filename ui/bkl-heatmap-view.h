@@ -6,6 +6,7 @@
 
 #include "engine/bkl-explanation.h"
 #include "ui/draw/bkl-look.h"
+#include "ui/draw/bkl-paint.h"
 
 #define BKL_TYPE_HEATMAP_VIEW (bkl_heatmap_view_get_type ())
 G_DECLARE_FINAL_TYPE (BklHeatmapView, bkl_heatmap_view, BKL, HEATMAP_VIEW, GtkDrawingArea)
@@ -26,3 +27,13 @@ void bkl_heatmap_view_link (BklHeatmapView *self, BklHeatmapView *other);
 
 /* The cell at a point of the widget with its value, for people; NULL if there is none. The caller frees it. */
 char *bkl_heatmap_view_read (BklHeatmapView *self, double x, double y);
+
+/* Where a view's cells lie in it. */
+typedef struct
+{
+  guint layer, width, height;
+  BklRect frame, whole; /* what is in view, and all of them */
+} BklCells;
+
+/* FALSE if it shows no rows and columns. */
+gboolean bkl_heatmap_view_get_cells (BklHeatmapView *self, BklCells *cells);

@@ -38,7 +38,8 @@ update (BklPane *pane, BklWorkbench *workbench)
   gtk_label_set_text (self->summary, _ (presets[chosen].summary));
   gtk_check_button_set_active (self->ignore_bias, question->ignore_bias);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "rules.reset", question->rules->len > 0);
-  gtk_widget_set_visible (GTK_WIDGET (self), bkl_workbench_get_problem (workbench) == NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          bkl_workbench_get_problem (workbench) == NULL && question->method == BKL_METHOD_LRP);
 }
 
 static void

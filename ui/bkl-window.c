@@ -7,9 +7,12 @@
 #include "ui/bkl-heatmap-pane.h"
 #include "ui/bkl-input-pane.h"
 #include "ui/bkl-layer-pane.h"
+#include "ui/bkl-method-pane.h"
 #include "ui/bkl-picture-pane.h"
+#include "ui/bkl-query-pane.h"
 #include "ui/bkl-resources.h"
 #include "ui/bkl-rules-pane.h"
+#include "ui/bkl-what-if-pane.h"
 #include "ui/bkl-window-private.h"
 #include "ui/draw/bkl-wording.h"
 
@@ -228,6 +231,9 @@ bkl_window_class_init (BklAppWindowClass *klass)
   G_OBJECT_CLASS (klass)->dispose = bkl_window_dispose;
   load_style ();
   g_type_ensure (BKL_TYPE_DEPTH_PANE);
+  g_type_ensure (BKL_TYPE_METHOD_PANE);
+  g_type_ensure (BKL_TYPE_QUERY_PANE);
+  g_type_ensure (BKL_TYPE_WHAT_IF_PANE);
   for (guint i = 0; i < G_N_ELEMENTS (children); i++)
     g_type_ensure (children[i]);
 
