@@ -30,5 +30,11 @@ subdir('data')
 subdir('engine')
 subdir('ui')
 subdir('app')
+subdir('data/shell')
 subdir('po')
 subdir('tests')
+
+# In the same places as in the tree, so that the links between them hold.
+doc_install_dir = get_option('datadir') / 'doc/backlit'
+install_data('LICENSE', 'data/README.md', preserve_path: true, install_dir: doc_install_dir)
+install_subdir('docs', install_dir: doc_install_dir)

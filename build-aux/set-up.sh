@@ -11,7 +11,8 @@ build_packages=(
   libsoup-3.0-dev glib-networking ca-certificates
   adwaita-icon-theme librsvg2-common fonts-cantarell fonts-dejavu-core
 )
-test_packages=(python3 xvfb xauth dbus xdotool libonnx-testdata dataset-fashion-mnist parallel)
+test_packages=(python3 xvfb xauth dbus xdotool libonnx-testdata dataset-fashion-mnist parallel
+  appstream desktop-file-utils shared-mime-info libglib2.0-bin groff-base)
 lint_packages=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv)
 
 is_installed() {

@@ -3,6 +3,7 @@ fs = import('fs')
 data_targets = []
 data_install_dir = get_option('datadir') / 'backlit'
 
+subdir('desktop')
 subdir('labels')
 subdir('photos')
 subdir('sample')

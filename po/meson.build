@@ -2,4 +2,4 @@
 extract_strings = find_program('extract')
 run_target('pot', command: [extract_strings, meson.current_build_dir() / 'backlit.pot'])
 
-i18n.gettext('backlit')
+translations = i18n.gettext('backlit')[0]
