@@ -1,4 +1,5 @@
 #include "app/cli/bkl-cli-question.h"
+#include "engine/base/bkl-memory.h"
 #include "engine/session/bkl-pinboard.h"
 #include "ui/draw/bkl-study-export.h"
 
@@ -92,6 +93,8 @@ bkl_cli_explain (BklCli *cli, GError **error)
 static gboolean
 explain (BklCli *cli, GError **error)
 {
+  if (bkl_method_get_info (cli->options.method)->n_parameters == 0)
+    bkl_memory_forgo_huge_pages ();
   return bkl_cli_open_model (cli, error) && bkl_cli_explain (cli, error);
 }
 

@@ -1,10 +1,12 @@
 #include "app/cli/bkl-cli.h"
+#include "engine/base/bkl-memory.h"
 
 static gboolean
 predict (BklCli *cli, GError **error)
 {
   g_autoptr (BklExplanation) explanation = NULL;
 
+  bkl_memory_forgo_huge_pages ();
   if (!bkl_cli_open (cli, BKL_RUN_ONCE, error))
     return FALSE;
   cli->question->method = BKL_METHOD_NONE;

@@ -115,16 +115,6 @@ bkl_audit_batch_get_shape (const BklAuditBatch *batch)
   return &batch->shape;
 }
 
-static gboolean
-are_finite (const float *values, gsize n)
-{
-  gboolean all = TRUE;
-
-  for (gsize i = 0; i < n; i++)
-    all &= fabsf (values[i]) <= G_MAXFLOAT;
-  return all;
-}
-
 /* Independent classes must all be on the right side of one half. Otherwise the likeliest must be a true one. */
 static int
 judge (const BklExplanation *explanation, const GArray *truth)
@@ -161,7 +151,7 @@ predict (const BklAuditBatch *batch, BklAuditRecord *record, const float *logits
 {
   BklExplanation *explanation;
 
-  if (!are_finite (logits, batch->model->facts.n_logits))
+  if (!bkl_floats_are_finite (logits, batch->model->facts.n_logits))
     {
       record->problem = g_strdup (_ ("The model’s logits are not finite for it. Check the preprocessing."));
       return NULL;
@@ -230,7 +220,7 @@ add_finding (const BklAuditBatch *batch, guint index, BklAuditRecord *record, Bk
                               .probability = get_probability (explanation, explanation->target) };
 
   measure (batch, map, record->mask, small, &finding);
-  if (!are_finite (small, n_cells) || !are_finite (channels, batch->shape.n_channels))
+  if (!bkl_floats_are_finite (small, (gint64) n_cells) || !bkl_floats_are_finite (channels, batch->shape.n_channels))
     {
       record->problem = g_strdup (_ ("Its relevance is not finite. A larger ε or γ, or zplus, damps it."));
       return;

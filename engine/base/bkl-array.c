@@ -78,6 +78,21 @@ bkl_array_convert (BklArray *array, BklType type)
   return result;
 }
 
+/* At -O2 only a loop of a fixed length is vectorised. */
+gboolean
+bkl_floats_are_finite (const float *values, gint64 count)
+{
+  const int block = 256;
+  int all = 1;
+
+  for (; count >= block; count -= block, values += block)
+    for (int i = 0; i < block; i++)
+      all &= fabsf (values[i]) <= G_MAXFLOAT;
+  for (int i = 0; i < count; i++)
+    all &= fabsf (values[i]) <= G_MAXFLOAT;
+  return all;
+}
+
 BklArray *
 bkl_array_ref (BklArray *array)
 {

@@ -62,6 +62,8 @@ BklArray *bkl_array_copy (const BklArray *array, const BklShape *shape);
 /* A reference to the same elements in another type. */
 BklArray *bkl_array_convert (BklArray *array, BklType type);
 
+gboolean bkl_floats_are_finite (const float *values, gint64 count);
+
 BklArray *bkl_array_ref (BklArray *array);
 void bkl_array_unref (BklArray *array);
 

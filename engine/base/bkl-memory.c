@@ -1,6 +1,13 @@
 #include "engine/base/bkl-memory.h"
 
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+
+#include "engine/base/bkl-error.h"
+
+#define CACHE_LINE 64
+#define HUGE_PAGE ((gsize) 2 << 20)
 
 /* The number after `key` in a file of the kernel's, or −1. */
 static gint64
@@ -59,4 +66,36 @@ bkl_memory_get_available (void)
   if (getrlimit (RLIMIT_AS, &limit) == 0 && limit.rlim_cur < G_MAXINT64)
     room = MIN (room, (gint64) limit.rlim_cur - read_number ("/proc/self", "status", "VmSize:") * 1024);
   return MAX (room, 0);
+}
+
+gboolean
+bkl_memory_check_weights (gint64 bytes, GError **error)
+{
+  gint64 available = bkl_memory_get_available ();
+  g_autofree char *needed = g_format_size (bytes), *present = g_format_size (available);
+
+  return bytes <= available
+         || BKL_FAIL (error, MODEL,
+                      _ ("Its weights need %s of memory, and the computer has %s free. Close other programs."), needed,
+                      present);
+}
+
+void *
+bkl_memory_allocate (gsize size)
+{
+  void *data;
+
+  if (posix_memalign (&data, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size) != 0)
+    return NULL;
+
+  /* Huge pages save most page faults of the first pass and most TLB misses of the later ones. It is only a hint. */
+  if (size >= HUGE_PAGE)
+    madvise (data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  return data;
+}
+
+void
+bkl_memory_forgo_huge_pages (void)
+{
+  prctl (PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }

@@ -2,7 +2,6 @@
 
 #include <omp.h>
 #include <oneapi/dnnl/dnnl_debug.h>
-#include <sys/mman.h>
 
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-memory.h"
@@ -13,8 +12,6 @@
 /* Below about ten microseconds of work, waking the team costs more than it saves. */
 #define LEAST_SHARED_ELEMENTS 32768
 #define LEAST_SHARED_PRODUCTS 500000
-
-#define HUGE_PAGE ((gsize) 2 << 20)
 
 /* It is all or one, because OpenMP ends threads when a team shrinks and starts new ones when it grows. */
 int
@@ -50,23 +47,15 @@ bkl_cpu_task_free (BklCpuTask *task)
 static void *
 allocate_bytes (gsize size, GError **error)
 {
-  gboolean huge = size >= HUGE_PAGE;
-  void *data;
+  void *data = bkl_memory_allocate (size);
 
-  if (posix_memalign (&data, huge ? HUGE_PAGE : BKL_CPU_ALIGNMENT, size) != 0)
+  if (data == NULL)
     {
       g_autofree char *amount = g_format_size (size);
 
       g_set_error (error, BKL_ERROR, BKL_ERROR_DEVICE, _ ("The computer has not enough memory for another %s."),
                    amount);
-      return NULL;
     }
-
-#ifdef MADV_HUGEPAGE
-  /* Huge pages save most page faults of the first pass and most TLB misses of the later ones. It is only a hint. */
-  if (huge)
-    madvise (data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
   return data;
 }
 

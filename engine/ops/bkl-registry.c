@@ -101,12 +101,11 @@ static gboolean
 check_numbers (const BklOp *op, const BklTensor *constant, GError **error)
 {
   const BklArray *array = constant->value;
-  gboolean all_finite = TRUE;
+  gboolean all_finite;
 
   if (bkl_type_is_wide_integer (array->type))
     return BKL_FAIL (error, MODEL, _ ("It mixes the integers in “%s” with real numbers."), constant->name);
-  for (gint64 i = 0; i < array->count; i++)
-    all_finite &= fabsf (array->floats[i]) <= G_MAXFLOAT;
+  all_finite = bkl_floats_are_finite (array->floats, array->count);
 
   /* Masks and open bounds are infinite on purpose. Weights never are. */
   for (gint64 i = 0; !all_finite && i < array->count; i++)

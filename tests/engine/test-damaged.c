@@ -1,5 +1,7 @@
 /* A damaged model gets a message that names it, and never a crash. */
 
+#include <unistd.h>
+
 #include "tests/engine/bkl-test-graph.h"
 #include "tests/engine/bkl-test-onnx.h"
 #include "tests/formats/bkl-test-files.h"
@@ -85,6 +87,29 @@ test_contradictions (void)
     bkl_test_assert_graph_refused (cases[i][0], cases[i][1]);
 }
 
+/* The file of weights has a hole of 2 TB at its end, which takes no room on the disk. */
+static void
+test_too_large (void)
+{
+  static const char *const names[] = { "dynamo.onnx", "dynamo.onnx.data" };
+  g_autofree char *amount = g_format_size (2000000000000);
+  g_autoptr (GError) error = NULL;
+  const char *copies[2];
+
+  for (guint i = 0; i < 2; i++)
+    {
+      g_autofree char *path = g_test_build_filename (G_TEST_DIST, "fixtures/cases/classic/resnet", names[i], NULL);
+      g_autofree char *contents = NULL;
+      gsize size;
+
+      g_assert_true (g_file_get_contents (path, &contents, &size, NULL));
+      copies[i] = bkl_test_write (names[i], contents, (gssize) size);
+    }
+  g_assert_no_errno (truncate (copies[1], 2000000000000));
+  g_assert_null (bkl_model_open (copies[0], NULL, NULL, &error));
+  bkl_test_assert_refused (error, BKL_ERROR_MODEL, "dynamo.onnx", amount);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -92,5 +117,6 @@ main (int argc, char **argv)
   g_test_add_func ("/damaged/cut-short", test_cut_short);
   g_test_add_func ("/damaged/changed-bytes", test_changed_bytes);
   g_test_add_func ("/damaged/contradictions", test_contradictions);
+  g_test_add_func ("/damaged/too-large", test_too_large);
   return g_test_run ();
 }

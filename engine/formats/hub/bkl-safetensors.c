@@ -3,6 +3,7 @@
 #include "engine/formats/hub/bkl-safetensors.h"
 
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-memory.h"
 #include "engine/formats/bkl-user-file.h"
 #include "engine/formats/onnx/bkl-onnx-tensor.h"
 
@@ -19,6 +20,7 @@ typedef struct
 
 struct BklSafetensors
 {
+  gint64 size;         /* of all its files */
   GHashTable *entries; /* by name */
 };
 
@@ -157,7 +159,10 @@ add_file (BklSafetensors *weights, const char *folder, const char *file, GError 
       && memcmp (g_bytes_get_data (bytes, NULL), pointer, strlen (pointer)) == 0)
     return BKL_FAIL (error, MODEL, _ ("“%s” is a Git LFS pointer, not the weights. Fetch them with “git lfs pull”."),
                      file);
-  return add_entries (weights, bytes) || fail_damaged (file, error);
+  if (!add_entries (weights, bytes))
+    return fail_damaged (file, error);
+  weights->size += (gint64) g_bytes_get_size (bytes);
+  return bkl_memory_check_weights (weights->size, error);
 }
 
 static void
@@ -206,6 +211,7 @@ bkl_safetensors_read (BklSafetensors *weights, const char *name, GError **error)
   const void *data = g_bytes_get_data (entry->bytes, &size);
   guint i = 0;
   BklArray *array = NULL;
+  void *copy;
 
   while (i < G_N_ELEMENTS (real_types) && !g_str_equal (entry->type, real_types[i].name))
     i++;
@@ -216,9 +222,11 @@ bkl_safetensors_read (BklSafetensors *weights, const char *name, GError **error)
   else if (size != bkl_shape_count (&entry->shape) * real_types[i].size)
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
                  _ ("The weight “%s” does not hold as many numbers as its shape says. Save the model again."), name);
+  else if ((copy = bkl_memory_allocate (size)) == NULL)
+    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("The computer has run out of memory."));
   else
     {
-      array = bkl_onnx_tensor_from_raw (real_types[i].type, &entry->shape, g_memdup2 (data, size));
+      array = bkl_onnx_tensor_from_raw (real_types[i].type, &entry->shape, size > 0 ? memcpy (copy, data, size) : copy);
       array->type = BKL_TYPE_FLOAT;
       entry->is_read = TRUE;
     }

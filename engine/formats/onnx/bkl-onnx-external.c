@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-memory.h"
 #include "engine/formats/onnx/bkl-onnx-tensor.h"
 
 static const char *
@@ -39,24 +40,28 @@ is_the_models_own (const char *path, const char *folder, const char *model_path)
          || (model_folder != NULL && lies_in (real_path, model_folder));
 }
 
-static gboolean
-holds (GFile *file, guint64 offset, gsize size)
+static guint64
+get_size (GFile *file)
 {
   g_autoptr (GFileInfo) info =
       g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_SIZE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
 
-  return info != NULL && offset + size <= (guint64) g_file_info_get_size (info);
+  return info != NULL ? g_file_info_get_size (info) : 0;
 }
 
-static gboolean
-read_part (GFile *file, guint64 offset, void *data, gsize size, GError **error)
+static void *
+read_part (GFile *file, guint64 offset, gsize size, GError **error)
 {
+  g_autofree void *data = bkl_memory_allocate (size);
   g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
   gsize got;
 
-  return stream != NULL && g_seekable_seek (G_SEEKABLE (stream), (goffset) offset, G_SEEK_SET, NULL, error)
-         && g_input_stream_read_all (G_INPUT_STREAM (stream), data, size, &got, NULL, error)
-         && (got == size || bkl_onnx_fail_damaged (error));
+  if (stream == NULL || (data == NULL && !BKL_FAIL (error, MODEL, _ ("The computer has run out of memory.")))
+      || !g_seekable_seek (G_SEEKABLE (stream), (goffset) offset, G_SEEK_SET, NULL, error)
+      || !g_input_stream_read_all (G_INPUT_STREAM (stream), data, size, &got, NULL, error)
+      || (got < size && !bkl_onnx_fail_damaged (error)))
+    return NULL;
+  return g_steal_pointer (&data);
 }
 
 void *
@@ -69,10 +74,10 @@ bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size
   g_autofree char *path = g_build_filename (folder, location, NULL);
   g_autofree char *expected_length = g_strdup_printf ("%" G_GSIZE_FORMAT, size);
   g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autofree void *data = NULL;
+  gboolean is_new = !g_ptr_array_find_with_equal_func (files, path, g_str_equal, NULL);
   guint64 offset;
 
-  if (!g_ptr_array_find_with_equal_func (files, path, g_str_equal, NULL))
+  if (is_new)
     g_ptr_array_add (files, g_strdup (path));
   if (g_path_is_absolute (location) || !is_the_models_own (path, folder, model_path))
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
@@ -82,10 +87,10 @@ bkl_onnx_external_read (const Onnx__Tensor *tensor, const char *name, gsize size
                  shown);
   else if (!g_ascii_string_to_unsigned (get_entry (tensor, "offset", "0"), 10, 0, G_MAXINT64, &offset, NULL)
            || !g_str_equal (get_entry (tensor, "length", expected_length), expected_length)
-           || !holds (file, offset, size))
+           || offset + size > get_size (file))
     g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
                  _ ("“%s” does not hold the tensor “%s”. It is cut short, or belongs to another export."), shown, name);
-  else if (read_part (file, offset, data = g_malloc (size), size, error))
-    return g_steal_pointer (&data);
+  else if (bkl_memory_check_weights ((gint64) (is_new ? get_size (file) : size), error))
+    return read_part (file, offset, size, error);
   return NULL;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-memory.h"
 
 #define LOCATION_EXTERNAL 1
 
@@ -155,10 +156,23 @@ read_array (Onnx__Tensor *tensor, const char *name, GPtrArray *files, GError **e
   return bkl_onnx_tensor_from_raw (tensor->data_type, &shape, raw);
 }
 
+static void *
+allocate (void *data G_GNUC_UNUSED, size_t size)
+{
+  return bkl_memory_allocate (size);
+}
+
+static void
+release (void *data G_GNUC_UNUSED, void *memory)
+{
+  g_free (memory);
+}
+
 BklArray *
 bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *files, char **name, GError **error)
 {
-  Onnx__Tensor *tensor = onnx__tensor__unpack (NULL, packed->len, packed->data);
+  ProtobufCAllocator allocator = { allocate, release, NULL };
+  Onnx__Tensor *tensor = onnx__tensor__unpack (&allocator, packed->len, packed->data);
   BklArray *array;
 
   if (tensor == NULL)
@@ -168,6 +182,6 @@ bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *files, char 
     }
   *name = g_utf8_make_valid (tensor->name, -1);
   array = read_array (tensor, *name, files, error);
-  onnx__tensor__free_unpacked (tensor, NULL);
+  onnx__tensor__free_unpacked (tensor, &allocator);
   return array;
 }

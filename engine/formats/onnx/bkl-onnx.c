@@ -1,8 +1,13 @@
 #include "engine/formats/onnx/bkl-onnx.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-memory.h"
 #include "engine/formats/onnx/bkl-module-path.h"
 #include "engine/formats/onnx/bkl-onnx-tensor.h"
+#include "engine/formats/onnx/bkl-onnx-wire.h"
 
 #define OLDEST_OPSET 7
 #define DEEPEST_SUBGRAPH 16
@@ -188,7 +193,7 @@ read_node (Reader *reader, const Onnx__Node *proto, GError **error)
 }
 
 static gboolean
-read_initializer (Reader *reader, ProtobufCBinaryData *packed, GError **error)
+read_initializer (Reader *reader, const ProtobufCBinaryData *packed, GError **error)
 {
   g_autofree char *name = NULL;
   BklArray *value = bkl_onnx_tensor_read (packed, reader->files, &name, error);
@@ -196,7 +201,6 @@ read_initializer (Reader *reader, ProtobufCBinaryData *packed, GError **error)
   if (value == NULL)
     return FALSE;
   bkl_tensor_set_value (bkl_graph_ensure_tensor (reader->graph, name), value);
-  g_clear_pointer (&packed->data, free);
   return TRUE;
 }
 
@@ -252,10 +256,33 @@ read_graph (Reader *reader, const Onnx__Graph *graph, GError **error)
   return TRUE;
 }
 
+/* They lie in the mapped file, whose pages are given back one weight after another. */
 static gboolean
-read_model (Reader *reader, const Onnx__Model *model, GError **error)
+read_weights (Reader *reader, const GArray *weights, GError **error)
 {
-  if (!read_opset (reader, model, error) || !read_graph (reader, model->graph, error))
+  const ProtobufCBinaryData *all = (const ProtobufCBinaryData *) weights->data;
+  gsize total = 0, page = sysconf (_SC_PAGESIZE);
+
+  for (guint i = 0; i < weights->len; i++)
+    total += all[i].len;
+  if (!bkl_memory_check_weights ((gint64) total, error))
+    return FALSE;
+  for (guint i = 0; i < weights->len; i++)
+    {
+      gsize into_page = (guintptr) all[i].data % page;
+
+      if (!read_initializer (reader, &all[i], error))
+        return FALSE;
+      madvise (all[i].data - into_page, (into_page + all[i].len) / page * page, MADV_DONTNEED);
+    }
+  return TRUE;
+}
+
+static gboolean
+read_model (Reader *reader, const Onnx__Model *model, const GArray *weights, GError **error)
+{
+  if (!read_opset (reader, model, error) || !read_weights (reader, weights, error)
+      || !read_graph (reader, model->graph, error))
     return FALSE;
   for (gsize i = 0; i < model->n_metadata_props; i++)
     g_hash_table_insert (reader->graph->metadata, g_strdup (model->metadata_props[i]->key),
@@ -263,16 +290,11 @@ read_model (Reader *reader, const Onnx__Model *model, GError **error)
   return TRUE;
 }
 
-static Onnx__Model *
-unpack (const char *path, GError **error)
+static GMappedFile *
+map_file (const char *path, GError **error)
 {
-  static const char pointer[] = "version https://git-lfs";
   g_autoptr (GError) cause = NULL;
-  g_autoptr (GMappedFile) file =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, &cause) : NULL;
-  const char *bytes = file != NULL ? g_mapped_file_get_contents (file) : NULL;
-  gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
-  Onnx__Model *model = NULL;
+  GMappedFile *file = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, &cause) : NULL;
 
   if (cause != NULL)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, cause->message);
@@ -280,10 +302,23 @@ unpack (const char *path, GError **error)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
                          g_file_test (path, G_FILE_TEST_IS_DIR) ? _ ("It is a folder. Choose an ONNX file.")
                                                                 : _ ("There is no such file."));
-  else if (size >= strlen (pointer) && memcmp (bytes, pointer, strlen (pointer)) == 0)
+  return file;
+}
+
+/* All but the weights, whose places in the file go to `weights`. */
+static Onnx__Model *
+unpack (GMappedFile *file, GArray *weights, GError **error)
+{
+  static const char pointer[] = "version https://git-lfs";
+  const guint8 *bytes = (const guint8 *) g_mapped_file_get_contents (file);
+  gsize size = g_mapped_file_get_length (file);
+  g_autoptr (GByteArray) rest = size > 0 ? bkl_onnx_wire_split (bytes, size, weights) : NULL;
+  Onnx__Model *model = NULL;
+
+  if (size >= strlen (pointer) && memcmp (bytes, pointer, strlen (pointer)) == 0)
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
                          _ ("It is a Git LFS pointer, not the model itself. Fetch that with “git lfs pull”."));
-  else if (size == 0 || (model = onnx__model__unpack (NULL, size, (const guint8 *) bytes)) == NULL)
+  else if (rest == NULL || (model = onnx__model__unpack (NULL, rest->len, rest->data)) == NULL)
     bkl_onnx_fail_damaged (error);
   return model;
 }
@@ -293,13 +328,15 @@ bkl_onnx_read (const char *path, GError **error)
 {
   g_autoptr (BklGraph) graph = bkl_graph_new ();
   g_autoptr (GHashTable) node_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Onnx__Model *model = unpack (path, error);
+  g_autoptr (GArray) weights = g_array_new (FALSE, FALSE, sizeof (ProtobufCBinaryData));
+  g_autoptr (GMappedFile) file = map_file (path, error);
+  Onnx__Model *model = file != NULL ? unpack (file, weights, error) : NULL;
   gboolean is_read;
 
   if (model == NULL)
     return NULL;
   g_ptr_array_add (graph->files, g_strdup (path));
-  is_read = read_model (&(Reader){ graph, 0, node_names, graph->files, 0 }, model, error);
+  is_read = read_model (&(Reader){ graph, 0, node_names, graph->files, 0 }, model, weights, error);
   onnx__model__free_unpacked (model, NULL);
   return is_read ? g_steal_pointer (&graph) : NULL;
 }

@@ -4,5 +4,7 @@ onnx_proto = custom_target('onnx-proto',
   command: [find_program('protoc-c'), '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
 )
 
-engine_sources += [onnx_proto, files('bkl-module-path.c', 'bkl-onnx.c', 'bkl-onnx-external.c', 'bkl-onnx-tensor.c')]
+engine_sources += [onnx_proto, files(
+  'bkl-module-path.c', 'bkl-onnx.c', 'bkl-onnx-external.c', 'bkl-onnx-tensor.c', 'bkl-onnx-wire.c',
+)]
 engine_deps += dependency('libprotobuf-c')
