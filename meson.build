@@ -31,6 +31,7 @@ subdir('engine')
 subdir('ui')
 subdir('app')
 subdir('data/shell')
+subdir('benchmarks')
 subdir('po')
 subdir('tests')
 

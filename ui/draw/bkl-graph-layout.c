@@ -288,6 +288,13 @@ bkl_graph_layout_new (const BklGraphNode *nodes, guint n_nodes)
   place_cards (layout, nodes, top);
   add_edges (layout, nodes, turns, places, top);
   place_frames (layout);
+
+  layout->by_column = g_new (guint, n_nodes);
+  for (guint i = 0; i < n_nodes; i++)
+    layout->by_column[i] = ((const Place *) turns->pdata[i])->node;
+  for (guint i = 0; i < layout->n_edges; i++)
+    layout->longest_edge =
+        fmax (layout->longest_edge, bkl_graph_layout_get_edge_area (layout, &layout->edges[i]).width);
   return layout;
 }
 
@@ -297,6 +304,7 @@ bkl_graph_layout_free (BklGraphLayout *layout)
   g_free (layout->cards);
   g_free (layout->edges);
   g_free (layout->frames);
+  g_free (layout->by_column);
   g_free (layout->column_x);
   g_free (layout);
 }

@@ -50,7 +50,9 @@ typedef struct
   BklGraphCard *cards;
   BklGraphEdge *edges;   /* in the order of the columns in which they end */
   BklGraphFrame *frames; /* in the order in which they begin */
+  guint *by_column;      /* the cards, from left to right */
   double *column_x;
+  double longest_edge; /* the width of the widest edge's area */
   double lane_pitch, width, height;
 } BklGraphLayout;
 
@@ -68,6 +70,9 @@ void bkl_graph_layout_free (BklGraphLayout *layout);
 /* The card, or the frame whose header is, at this point; else -1. */
 int bkl_graph_layout_pick (const BklGraphLayout *layout, double x, double y);
 int bkl_graph_layout_pick_header (const BklGraphLayout *layout, double x, double y);
+
+/* How many cards lie wholly left of `x`: those that come first in `by_column`. */
+guint bkl_graph_layout_count_before (const BklGraphLayout *layout, double x);
 
 /* The nearest card that an edge leads to, or that lies above or below in the column; `card` if there is none. */
 guint bkl_graph_layout_step (const BklGraphLayout *layout, guint card, BklTowards towards);

@@ -183,11 +183,31 @@ paint_from_afar (const Painter *painter, guint chosen)
                   painter->palette->accent);
 }
 
+/* An edge in view ends in a card that is in view, or at most the longest edge beyond. */
+static void
+paint_edges (const Painter *painter, guint first_card)
+{
+  const BklGraphLayout *layout = painter->layout;
+  double end = painter->view.x + painter->view.width + layout->longest_edge;
+
+  for (guint i = first_card < layout->n_cards ? layout->cards[layout->by_column[first_card]].first_edge
+                                              : layout->n_edges;
+       i < layout->n_edges && layout->cards[layout->edges[i].to].area.x < end; i++)
+    {
+      BklRect area = bkl_graph_layout_get_edge_area (layout, &layout->edges[i]);
+
+      if (bkl_rect_overlaps (&area, &painter->view))
+        paint_edge (painter, i, &area);
+    }
+}
+
 void
 bkl_graph_paint (cairo_t *cr, const BklScene *scene, BklCards *cards, const BklEdgeFlow *flows, guint chosen)
 {
   const BklGraphLayout *layout = scene->layout;
   BklRect clip = bkl_paint_get_view (cr);
+  guint first = bkl_graph_layout_count_before (layout, clip.x - OVERHANG);
+  guint end = bkl_graph_layout_count_before (layout, clip.x + clip.width + 2 * BKL_GRAPH_COLUMN_PITCH);
   const Painter painter = {
     .cr = cr,
     .scene = scene,
@@ -209,15 +229,10 @@ bkl_graph_paint (cairo_t *cr, const BklScene *scene, BklCards *cards, const BklE
       return;
     }
 
-  for (guint i = 0; i < layout->n_edges; i++)
+  paint_edges (&painter, first);
+  for (guint place = first; place < end; place++)
     {
-      BklRect area = bkl_graph_layout_get_edge_area (layout, &layout->edges[i]);
-
-      if (bkl_rect_overlaps (&area, &painter.view))
-        paint_edge (&painter, i, &area);
-    }
-  for (guint i = 0; i < layout->n_cards; i++)
-    {
+      guint i = layout->by_column[place];
       const BklRect *area = &layout->cards[i].area;
 
       if (scene->card_notes[i] != NULL)

@@ -26,6 +26,23 @@ bkl_graph_layout_pick_header (const BklGraphLayout *layout, double x, double y)
   return -1;
 }
 
+guint
+bkl_graph_layout_count_before (const BklGraphLayout *layout, double x)
+{
+  guint low = 0, high = layout->n_cards;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (layout->cards[layout->by_column[middle]].area.x + BKL_CARD_WIDTH < x)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
 static void
 keep_nearer (const BklGraphLayout *layout, guint origin, guint candidate, guint *nearest)
 {

@@ -1,0 +1,2 @@
+executable('bench-window', 'window.c', dependencies: ui_dep)
+executable('bench-graph', 'graph.c', dependencies: ui_dep)
