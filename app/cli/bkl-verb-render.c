@@ -42,26 +42,31 @@ restore (BklCli *cli, BklSession *session, GError **error)
 }
 
 static gboolean
+repeat (BklCli *cli, BklSession *session, GError **error)
+{
+  if (!bkl_cli_options_draw_as (&cli->options, session->view, error) || !relocate (session, &cli->options, error)
+      || !restore (cli, session, error))
+    return FALSE;
+  cli->model = bkl_model_ref (cli->question->model);
+  json_object_set_string_member (cli->report->json, "model", cli->model->title);
+  return bkl_cli_explain (cli, error);
+}
+
+static gboolean
 render (BklCli *cli, GError **error)
 {
   g_autoptr (BklSession) session = bkl_export_read_session (cli->operands[0], error);
   g_autofree char *name = g_filename_display_name (cli->operands[0]);
 
-  if (session == NULL)
-    return FALSE;
-  if (!bkl_cli_options_draw_as (&cli->options, session->view, error) || !relocate (session, &cli->options, error)
-      || !restore (cli, session, error))
-    {
-      /* A wrong value in the file is not a wrong use of the program. */
-      (*error)->code = (*error)->domain == BKL_ERROR ? BKL_ERROR_INPUT : (*error)->code;
-      /* Translators: a file name; a sentence with the cause follows. */
-      g_prefix_error (error, _ ("“%s” cannot be repeated. "), name);
-      return FALSE;
-    }
-  cli->pins = bkl_pins_from_json (bkl_pins_find (session->view));
-  cli->model = bkl_model_ref (cli->question->model);
-  json_object_set_string_member (cli->report->json, "model", cli->model->title);
-  return bkl_cli_explain (cli, error);
+  if (session == NULL || repeat (cli, session, error))
+    return session != NULL;
+
+  /* A wrong value in the file is not a wrong use of the program. Only the device's name is checked this late. */
+  if (g_error_matches (*error, BKL_ERROR, BKL_ERROR_USAGE) && (cli->model == NULL || cli->device != NULL))
+    (*error)->code = BKL_ERROR_INPUT;
+  /* Translators: a file name; a sentence with the cause follows. */
+  g_prefix_error (error, _ ("“%s” cannot be repeated. "), name);
+  return FALSE;
 }
 
 const BklVerb bkl_verb_render = { "render", "SESSION", N_ ("Repeat a saved session or an exported PNG"),

@@ -27,6 +27,7 @@ engine_tests = {
   'rules': false,
   'shortcut': false,
   'studies': false,
+  'sessions': true,
   'thread': false,
 }
 

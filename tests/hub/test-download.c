@@ -123,7 +123,7 @@ test_names (void)
 static void
 test_cache (void)
 {
-  BklTestHub *hub = start (BKL_FAULT_NONE);
+  BklTestHub *hub = start (BKL_HUB_SOUND);
   g_autoptr (BklModel) model = bkl_model_open (MODEL, NULL, NULL, NULL);
 
   g_assert_nonnull (model);
@@ -143,7 +143,7 @@ test_other_layouts (void)
 {
   static const char *const names[] = { "hf:test/basic-in-parts", "hf:test/resnet18", "hf:renamed/bottleneck" };
 
-  start (BKL_FAULT_NONE);
+  start (BKL_HUB_SOUND);
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
       g_autoptr (BklModel) model = bkl_model_open (names[i], NULL, NULL, NULL);
@@ -183,7 +183,7 @@ fill_users_cache (const char *left_out)
 static void
 test_users_cache (void)
 {
-  BklTestHub *hub = start (BKL_FAULT_NONE);
+  BklTestHub *hub = start (BKL_HUB_SOUND);
   const char *snapshot = fill_users_cache (NULL);
 
   g_assert_cmpstr (fetch (MODEL), ==, snapshot);
@@ -193,7 +193,7 @@ test_users_cache (void)
 static void
 test_users_partial_cache (void)
 {
-  BklTestHub *hub = start (BKL_FAULT_NONE);
+  BklTestHub *hub = start (BKL_HUB_SOUND);
   const char *snapshot = fill_users_cache (files[1]);
 
   g_setenv ("HF_HUB_OFFLINE", "1", TRUE);
@@ -249,14 +249,14 @@ test_fault (gconstpointer data)
 
   assert_refused (MODEL, c->words);
   assert_no_weights_cached ();
-  g_atomic_int_set (&hub->fault, BKL_FAULT_NONE);
+  g_atomic_int_set (&hub->fault, BKL_HUB_SOUND);
   assert_whole (fetch (MODEL));
 }
 
 static void
 test_missing (void)
 {
-  start (BKL_FAULT_NONE);
+  start (BKL_HUB_SOUND);
   assert_refused ("hf:nobody/bottleneck", "missing or private");
   assert_refused ("hf:test/nothing", "no config.json");
   assert_refused (MODEL "@v9", "no branch, tag or commit “v9”");
@@ -310,7 +310,7 @@ test_cancel (void)
 static void
 test_at_once (void)
 {
-  BklTestHub *hub = start (BKL_FAULT_NONE);
+  BklTestHub *hub = start (BKL_HUB_SOUND);
   Waiter waiters[3] = { 0 };
 
   for (guint i = 0; i < G_N_ELEMENTS (waiters); i++)
@@ -328,7 +328,7 @@ test_at_once (void)
 static void
 test_proxy (void)
 {
-  BklTestHub *hub = start (BKL_FAULT_NONE);
+  BklTestHub *hub = start (BKL_HUB_SOUND);
   JsonNode *report;
 
   g_unsetenv ("GIO_USE_PROXY_RESOLVER");
