@@ -20,6 +20,8 @@ report_account (BklCli *cli, const BklExplanation *explanation)
 {
   const BklAccount *account = &explanation->account;
   gboolean is_filtered = explanation->question->through->len > 0;
+  double start = account->start - (is_filtered ? account->dropped : 0);
+  const char *verdict = account->balances ? _ ("The account balances.") : _ ("The account does not balance.");
   JsonObject *object = bkl_json_add_object (cli->report->json, "account");
 
   bkl_json_set_number (object, "start", account->start);
@@ -35,12 +37,10 @@ report_account (BklCli *cli, const BklExplanation *explanation)
   if (is_filtered)
     bkl_cli_report_say (cli->report, _ ("Of the start, %.4g was on other paths and is left out."), account->dropped);
   if (account->apart != 0)
-    bkl_cli_report_say (cli->report, _ ("Softmax does not conserve relevance. Its part, %.4g, is left out."),
-                        account->apart);
-  bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"),
-                      account->start - (is_filtered ? account->dropped : 0) - account->apart, account->input,
-                      account->absorbed, account->unexplained,
-                      account->balances ? _ ("The account balances.") : _ ("The account does not balance."));
+    bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + lost in Softmax %.4g + unexplained %.1e. %s"),
+      start, account->input, account->absorbed, account->apart, account->unexplained, verdict);
+  else
+    bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"), start, account->input, account->absorbed, account->unexplained, verdict);
 }
 
 static gboolean
