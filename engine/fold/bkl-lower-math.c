@@ -1,4 +1,4 @@
-/* Products and reductions that are a few plainer ones. */
+/* Products, reductions and norms that are a few plainer ones. */
 
 #include "engine/fold/bkl-lowering.h"
 
@@ -95,13 +95,36 @@ lower_lp_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
   results[0] = BKL_BUILD (builder, "Div", x, BKL_BUILD (builder, "Max", norm, bkl_build_number (builder, G_MINFLOAT)));
 }
 
+static gboolean
+has_live_statistics (const BklNode *node)
+{
+  return (bkl_node_is_live (node, 3) || bkl_node_is_live (node, 4)) && bkl_node_get_int (node, "training_mode", 0) == 0;
+}
+
+/* TensorFlow writes a LayerNorm as a BatchNorm with the picture's own mean and variance. */
+static void
+lower_batch_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
+{
+  static const gint64 per_channel[BKL_MAX_RANK] = { -1, 1, 1, 1, 1, 1, 1 };
+  BklTensor *x = bkl_node_input (node, 0), *given[5], *deviation;
+
+  for (guint i = 1; i < G_N_ELEMENTS (given); i++)
+    given[i] = bkl_build_reshape (builder, bkl_node_input (node, i), per_channel, MAX (x->shape.rank, 2) - 1);
+  deviation =
+      BKL_BUILD (builder, "Add", given[4], bkl_build_number (builder, bkl_node_get_float (node, "epsilon", 1e-5)));
+  x = BKL_BUILD (builder, "Sub", x, given[3]);
+  x = BKL_BUILD (builder, "Div", x, BKL_BUILD (builder, "Sqrt", deviation));
+  results[0] = BKL_BUILD (builder, "Add", BKL_BUILD (builder, "Mul", x, given[1]), given[2]);
+}
+
 #define REDUCTION(type)                                                                                                \
   {                                                                                                                    \
     type, 1, lower_reduction, .composite = (type)                                                                      \
   }
 
 BKL_DEFINE_LOWERINGS (math, { "MatMul", 2, lower_vector_product, .applies = has_vector },
-                      { "Gemm", 2, lower_gemm, .applies = is_no_layer }, { "Mean", 1, lower_mean, .composite = "Mean" },
-                      REDUCTION ("ReduceL1"), REDUCTION ("ReduceL2"), REDUCTION ("ReduceMin"),
-                      REDUCTION ("ReduceSumSquare"),
+                      { "Gemm", 2, lower_gemm, .applies = is_no_layer },
+                      { "BatchNormalization", 5, lower_batch_norm, "LiveBatchNorm", .applies = has_live_statistics },
+                      { "Mean", 1, lower_mean, .composite = "Mean" }, REDUCTION ("ReduceL1"), REDUCTION ("ReduceL2"),
+                      REDUCTION ("ReduceMin"), REDUCTION ("ReduceSumSquare"),
                       { "LpNormalization", 1, lower_lp_norm, .composite = "LpNormalization" });

@@ -1,5 +1,6 @@
 /* Batch norms, and what becomes part of a linear layer's weights. */
 
+#include "engine/fold/bkl-evaluator.h"
 #include "engine/fold/bkl-patterns.h"
 #include "engine/fold/bkl-region.h"
 
@@ -16,15 +17,35 @@ is_per_channel (const BklArray *array, const BklTensor *tensor)
   return array->count == 1 || (axis >= 0 && array->shape.dims[axis] == array->count);
 }
 
+static gboolean
+only_rearranges (const BklNode *node)
+{
+  return bkl_node_has_flags (node, BKL_OP_RESHAPES) || (bkl_node_is_simple (node) && bkl_node_is (node, "Transpose"));
+}
+
+/* Whether the tensor comes from a norm that still lacks its weight and bias, be that one node or a division by a root.
+ */
+static gboolean
+is_normalised (const BklTensor *tensor)
+{
+  const BklNode *node = tensor->producer;
+
+  while (only_rearranges (node))
+    node = bkl_node_input (node, 0)->producer;
+  return (bkl_node_has_flags (node, BKL_OP_NORM) && node->weight == NULL && node->bias == NULL)
+         || (bkl_node_is (node, "Div") && bkl_op_has_two_live (node));
+}
+
 void
 bkl_patterns_find_batch_norm (BklNetwork *network, BklNode *node)
 {
+  const BklTensor *x = bkl_node_input (node, !bkl_node_is_live (node, 0));
   BklNode *successor = bkl_node_get_successor (network, node);
   BklArray *scale = bkl_node_get_operand (node, "Mul"), *shift = bkl_node_get_operand (successor, "Add");
   BklRegion region;
 
-  if (scale == NULL || !is_per_channel (scale, bkl_node_input (node, !bkl_node_is_live (node, 0)))
-      || !is_per_channel (shift, bkl_node_output (node, 0)))
+  if (scale == NULL || !is_per_channel (scale, x) || !is_per_channel (shift, bkl_node_output (node, 0))
+      || is_normalised (x))
     return;
   region = bkl_region_new_pair (network, node, successor);
   node = bkl_region_replace (&region, "BatchNormalization", node);
@@ -63,6 +84,62 @@ shift_bias (BklNode *node, const BklArray *scale, const BklArray *shift)
   node->bias = bkl_array_copy (shift, &shape);
   for (gint64 c = 0; old != NULL && c < shift->count; c++)
     node->bias->floats[c] += old->floats[c % old->count] * (scale != NULL ? scale->floats[c] : 1);
+}
+
+/* `channels` is a view, in the shape of the sum, whose offsets are the layer's channels. Returns the addend's number
+ * for each of them, or NULL if one has several. */
+static BklArray *
+collect_bias (const BklArray *addend, BklView channels, gint64 n_channels)
+{
+  BklShape shape = bkl_view_shape (channels);
+  BklView numbers = bkl_view_expand (bkl_evaluator_view (addend), &shape);
+  g_autoptr (BklArray) bias = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 1, { n_channels } });
+
+  for (guint axis = 1; axis < channels.rank; axis++)
+    if (channels.strides[axis] == 0 && numbers.dims[axis] > 1 && numbers.strides[axis] != 0)
+      return NULL;
+    else if (channels.strides[axis] == 0)
+      channels.dims[axis] = numbers.dims[axis] = 1;
+  bkl_evaluator_copy (bias, channels, addend, numbers);
+  return g_steal_pointer (&bias);
+}
+
+/* TensorFlow multiplies a matrix of all tokens, reshapes the product, and only then adds the layer's bias. */
+void
+bkl_patterns_find_late_bias (BklNetwork *network, BklNode *node)
+{
+  const BklTensor *output = bkl_node_output (node, 0);
+  BklNode *last = node, *next;
+  g_autoptr (BklArray) bias = NULL;
+  const BklArray *addend;
+  BklRegion region;
+  BklView channels;
+
+  if (!bkl_node_has_flags (node, BKL_OP_LINEAR) || node->parts != NULL || node->bias != NULL || node->lacks_scale)
+    return;
+  channels = bkl_view_new (1, &output->shape);
+  for (guint axis = 0; axis < channels.rank; axis++)
+    channels.strides[axis] = (int) axis == output->channel_axis + 1;
+  for (; only_rearranges (next = bkl_node_get_successor (network, last)) && next->parts == NULL; last = next)
+    {
+      BklView reshaped = bkl_view_new (1, &bkl_node_output (next, 0)->shape);
+
+      if (next->op->look == NULL && !bkl_view_try_reshape (channels, &reshaped))
+        return;
+      channels = next->op->look != NULL ? next->op->look (next, 0, channels) : reshaped;
+    }
+  addend = bkl_node_get_operand (next, "Add");
+  if (last == node || addend == NULL || next->parts != NULL || addend->count != output->shape.dims[output->channel_axis]
+      || !bkl_shape_fits_into (&addend->shape, &bkl_node_output (last, 0)->shape)
+      || (bias = collect_bias (addend, channels, addend->count)) == NULL)
+    return;
+  shift_bias (node, NULL, bias);
+  node->n_parameters += next->n_parameters;
+  next->n_parameters = 0;
+  g_ptr_array_extend (node->sources, next->sources, NULL, NULL);
+  g_ptr_array_set_size (next->sources, 0);
+  region = bkl_region_new_pair (network, last, next);
+  bkl_region_merge (&region);
 }
 
 static BklArray *

@@ -97,6 +97,7 @@ bkl_patterns_fold (BklNetwork *network)
     { bkl_patterns_find_end_of_layer, FALSE },
     { bkl_patterns_find_batch_norm, FALSE },
     { bkl_patterns_find_end_of_layer, FALSE },
+    { bkl_patterns_find_late_bias, FALSE },
     { fill_table, FALSE },
     { find_attention, FALSE },
   };

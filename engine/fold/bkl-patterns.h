@@ -14,6 +14,7 @@ void bkl_patterns_find_norm (BklNetwork *network, BklNode *node);
 void bkl_patterns_find_group_norm (BklNetwork *network, BklNode *node);
 void bkl_patterns_find_end_of_norm (BklNetwork *network, BklNode *node);
 void bkl_patterns_find_batch_norm (BklNetwork *network, BklNode *node);
+void bkl_patterns_find_late_bias (BklNetwork *network, BklNode *node);
 void bkl_patterns_find_end_of_layer (BklNetwork *network, BklNode *node);
 
 /* Marks the first and last linear layers, the projections, and the preprocessing before the first. */

@@ -5,7 +5,7 @@
 gboolean
 bkl_norm_of_groups (const BklShape *input, gint64 groups, double epsilon, BklNorm *norm, GError **error)
 {
-  *norm = (BklNorm){ .grouped = { input->rank + 1 }, .centres = TRUE, .epsilon = epsilon };
+  *norm = (BklNorm){ .grouped = { .rank = input->rank + 1 }, .centres = TRUE, .epsilon = epsilon };
   if (input->rank < 2 || groups < 1 || input->dims[1] % groups != 0)
     return bkl_infer_bad ("num_groups", error);
   if (!bkl_infer_rank_fits (input->rank + 1, error))

@@ -81,6 +81,27 @@ test_spelling (gconstpointer data)
   assert_alike (spelled, bkl_test_graph (START "%s" END, spelling->single), "*=gamma");
 }
 
+static void
+test_tensorflow (void)
+{
+  assert_alike (
+      bkl_test_graph (
+          START "r = Reshape (x, [1,4,2,1]); m = ReduceMean (r, [0,2,3]); d = Sub (r, m); s = ReduceSumSquare (d, "
+                "[0,2,3]) keepdims=0;"
+                "v = Div (s, 2.0); q = Squeeze (m); n = BatchNormalization (r, [1.0,1.0,1.0,1.0], [0.0,0.0,0.0,0.0], "
+                "q, v) epsilon=0.1; o = Reshape (n, [1,2,2,2]);" CHANNELS
+                "t = Transpose (o) perm=0,3,1,2; w = Mul (t, gc); a = Add (w, bc); y = Transpose (a) perm=0,2,3,1" END),
+      bkl_test_graph (START LAYER_NORM END), NULL);
+  assert_alike (bkl_test_graph (START "w: 2x2 = 1 -2 3 1; r = Reshape (x, [4,2]); m = MatMul (r, w); s = Reshape (m, "
+                                      "[1,2,2,2]); y = Add (s, b)" END),
+                bkl_test_graph (START "w: 2x2 = 1 -2 3 1; m = MatMul (x, w); y = Add (m, b)" END), "*=gamma:1");
+  /* This constant changes along the rows, and so is no bias. */
+  bkl_test_assert_values (bkl_test_forward (bkl_test_graph ("x: 1x1x2x1 = 1 2; w: 1x2 = 1 3; m = MatMul (x, w); t = "
+                                                            "Transpose (m) perm=0,1,3,2; y = Add (t, [10.0,20.0])"),
+                                            NULL),
+                          "11 22 13 26");
+}
+
 /* ε outside the root makes another function, and an inner tensor that is read elsewhere must stay. */
 static void
 test_lookalikes (void)
@@ -185,6 +206,7 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &spellings[i], test_spelling);
     }
+  g_test_add_func ("/tensorflow", test_tensorflow);
   g_test_add_func ("/lookalikes", test_lookalikes);
   g_test_add_func ("/attention", test_attention);
   g_test_add_func ("/grids", test_grids);
