@@ -37,10 +37,12 @@ report_account (BklCli *cli, const BklExplanation *explanation)
   if (is_filtered)
     bkl_cli_report_say (cli->report, _ ("Of the start, %.4g was on other paths and is left out."), account->dropped);
   if (account->apart != 0)
-    bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + lost in Softmax %.4g + unexplained %.1e. %s"),
-      start, account->input, account->absorbed, account->apart, account->unexplained, verdict);
+    bkl_cli_report_say (cli->report,
+                        _ ("Start %.4g = input %.4g + absorbed %.4g + lost in Softmax %.4g + unexplained %.1e. %s"),
+                        start, account->input, account->absorbed, account->apart, account->unexplained, verdict);
   else
-    bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"), start, account->input, account->absorbed, account->unexplained, verdict);
+    bkl_cli_report_say (cli->report, _ ("Start %.4g = input %.4g + absorbed %.4g + unexplained %.1e. %s"), start,
+                        account->input, account->absorbed, account->unexplained, verdict);
 }
 
 static gboolean
