@@ -2,7 +2,7 @@
 
 #include "engine/explain/bkl-auto-device.h"
 
-#define N_PRIORITIES (BKL_PRIORITY_BACKGROUND + 1)
+#define N_PRIORITIES (BKL_PRIORITY_BULK + 1)
 
 struct BklEngine
 {
@@ -74,6 +74,13 @@ serve_user (gpointer engine)
     continue;
 }
 
+static void
+serve_all_but_bulk (gpointer engine)
+{
+  while (serve_one (engine, BKL_PRIORITY_USER) || serve_one (engine, BKL_PRIORITY_BACKGROUND))
+    continue;
+}
+
 /* FALSE once the engine closes and no task is left. */
 static gboolean
 wait_for_task (BklEngine *engine)
@@ -103,9 +110,12 @@ serve (gpointer data)
   for (guint i = 0; i < N_PRIORITIES; i++)
     engine->explainers[i] = bkl_explainer_new (device, BKL_RUN_OFTEN);
   bkl_explainer_set_pause (engine->explainers[BKL_PRIORITY_BACKGROUND], serve_user, engine);
+  bkl_explainer_set_pause (engine->explainers[BKL_PRIORITY_BULK], serve_all_but_bulk, engine);
   while (wait_for_task (engine))
-    if (!serve_one (engine, BKL_PRIORITY_USER))
-      serve_one (engine, BKL_PRIORITY_BACKGROUND);
+    {
+      serve_all_but_bulk (engine);
+      serve_one (engine, BKL_PRIORITY_BULK);
+    }
   for (guint i = 0; i < N_PRIORITIES; i++)
     bkl_explainer_free (engine->explainers[i]);
   g_clear_error (&engine->no_device);

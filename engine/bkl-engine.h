@@ -12,6 +12,7 @@ typedef enum
 {
   BKL_PRIORITY_USER,
   BKL_PRIORITY_BACKGROUND, /* yields to the user between passes, and leaves the user's trace alone */
+  BKL_PRIORITY_BULK,       /* yields to both, since it may take hours */
 } BklPriority;
 
 /* Returns at once. `device` is "auto" or a device's name; if it cannot be opened, every question fails with why. */
