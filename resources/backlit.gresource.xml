@@ -3,6 +3,9 @@
   <gresource prefix="/org/backlit/Backlit">
     <file>backlit.css</file>
     <file>bkl-channel-pane.ui</file>
+    <file>bkl-audit-browser.ui</file>
+    <file>bkl-audit-form.ui</file>
+    <file>bkl-audit-window.ui</file>
     <file>bkl-chooser.ui</file>
     <file>bkl-class-pane.ui</file>
     <file>bkl-class-row.ui</file>

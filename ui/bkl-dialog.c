@@ -24,3 +24,16 @@ bkl_dialog_show (GtkWidget *origin, const char *title, GtkWidget *content, gbool
   gtk_window_present (GTK_WINDOW (dialog));
   return GTK_WINDOW (dialog);
 }
+
+void
+bkl_toast_show (AdwToastOverlay *overlay, const char *text)
+{
+  AdwToast *toast = adw_toast_new ("");
+
+  /* A toast's own title is markup. */
+  adw_toast_set_custom_title (toast,
+                              g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
+  adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_set_timeout (toast, 3);
+  adw_toast_overlay_add_toast (overlay, toast);
+}

@@ -2,8 +2,10 @@
 
 #include <glib/gstdio.h>
 
+#include "engine/audit/bkl-audit-store.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
+#include "engine/formats/bkl-foreign.h"
 #include "engine/formats/bkl-user-file.h"
 #include "engine/formats/hub/bkl-hub-folder.h"
 #include "engine/formats/hub/bkl-hub.h"
@@ -53,7 +55,8 @@ stands_for_model (const char *path, gboolean is_alone)
   g_autofree char *folder = g_file_test (path, G_FILE_TEST_IS_DIR) ? NULL : bkl_hub_folder_find (path);
 
   return folder != NULL || g_file_test (config, G_FILE_TEST_EXISTS) || bkl_user_file_has_suffix (path, ".onnx")
-         || bkl_user_file_has_suffix (path, BKL_SESSION_SUFFIX) || (is_alone && bkl_export_holds_session (path));
+         || bkl_foreign_is_model (path) || bkl_user_file_has_suffix (path, BKL_SESSION_SUFFIX)
+         || (is_alone && bkl_export_holds_session (path));
 }
 
 void
@@ -63,6 +66,11 @@ bkl_window_open_files (BklAppWindow *self, const char *const *paths)
   g_auto (GStrv) pictures = NULL;
   const char *model = NULL;
 
+  if (paths[0] != NULL && paths[1] == NULL && bkl_audit_store_is_at (paths[0]))
+    {
+      bkl_audit_window_open (bkl_window_show_audits (self), paths[0]);
+      return;
+    }
   for (guint i = 0; paths[i] != NULL; i++)
     {
       gboolean is_model = stands_for_model (paths[i], paths[1] == NULL);

@@ -40,10 +40,17 @@ struct _BklAppWindow
   BklWindowFunc after_saving;
   char *waiting_model;
   GStrv waiting_pictures;
+  BklQuestion *waiting_question;
+
+  BklAuditWindow *audits; /* NULL until it is first shown */
 
   GActionMap *export_options;
   const char *kind_to_export; /* while its file is being chosen */
 };
+
+/* bkl-window-audit.c */
+void bkl_window_class_install_audits (GtkWidgetClass *widget_class);
+void bkl_window_close_audits (BklAppWindow *self);
 
 /* bkl-window-desktop.c */
 void bkl_window_class_install_desktop (GtkWidgetClass *widget_class);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/bkl-depth-pane.h"
+#include "ui/bkl-dialog.h"
 #include "ui/bkl-graph-pane.h"
 #include "ui/bkl-heatmap-pane.h"
 #include "ui/bkl-input-pane.h"
@@ -102,14 +103,7 @@ update (BklAppWindow *self)
 void
 bkl_window_tell (BklAppWindow *self, const char *text)
 {
-  AdwToast *toast = adw_toast_new ("");
-
-  /* A toast's own title is markup. */
-  adw_toast_set_custom_title (toast,
-                              g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
-  adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
-  adw_toast_set_timeout (toast, 3);
-  adw_toast_overlay_add_toast (self->toasts, toast);
+  bkl_toast_show (self->toasts, text);
 }
 
 static void
@@ -202,6 +196,7 @@ bkl_window_dispose (GObject *object)
       g_signal_handlers_disconnect_by_data (self->workbench, self);
       bkl_workbench_cancel_opening (self->workbench);
     }
+  bkl_window_close_audits (self);
   g_clear_pointer (&self->recovery, bkl_recovery_free);
   g_clear_pointer (&self->waiting_model, g_free);
   g_clear_pointer (&self->waiting_pictures, g_strfreev);
@@ -257,6 +252,7 @@ bkl_window_class_init (BklAppWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, recent);
 
   bkl_window_class_install_file_actions (widget_class);
+  bkl_window_class_install_audits (widget_class);
   bkl_window_class_install_export (widget_class);
   bkl_window_class_install_saving (widget_class);
   bkl_window_class_install_desktop (widget_class);

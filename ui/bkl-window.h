@@ -4,6 +4,7 @@
 
 #include <adwaita.h>
 
+#include "ui/bkl-audit-window.h"
 #include "ui/bkl-workbench.h"
 
 #define BKL_TYPE_WINDOW (bkl_window_get_type ())
@@ -22,6 +23,9 @@ void bkl_window_open (BklAppWindow *self, const char *model, const char *const *
 
 /* Tells a model or session among the files from the pictures. */
 void bkl_window_open_files (BklAppWindow *self, const char *const *paths);
+
+/* Shows the window for audits, which lasts as long as this one. */
+BklAuditWindow *bkl_window_show_audits (BklAppWindow *self);
 
 void bkl_window_save (BklAppWindow *self, const char *path);
 

@@ -152,12 +152,30 @@ bkl_audit_get_count (const BklAuditStore *store, const char *name)
   return number >= 0 && number <= G_MAXINT ? (guint) number : 0;
 }
 
-char *
-bkl_audit_get_path (const BklAuditStore *store, const char *name)
+static char *
+get_path (const BklAuditStore *store, const char *name)
 {
   const char *text = bkl_json_get_string (bkl_json_get_member (store->facts, name));
+  char *path =
+      text != NULL && g_str_has_prefix (text, "file:") ? g_filename_from_uri (text, NULL, NULL) : g_strdup (text);
 
-  return text != NULL && g_str_has_prefix (text, "file:") ? g_filename_from_uri (text, NULL, NULL) : g_strdup (text);
+  return path != NULL ? path : g_strdup ("");
+}
+
+char *
+bkl_audit_find_picture (const BklAuditStore *store, const char *name, GError **error)
+{
+  g_autofree char *folder = get_path (store, "folder");
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *shown = g_filename_display_name (path);
+
+  if (g_file_test (path, G_FILE_TEST_EXISTS))
+    return g_steal_pointer (&path);
+  g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
+               _ ("“%s” is gone. If the pictures have moved, start the audit again on their new folder: it keeps its "
+                  "results."),
+               shown);
+  return NULL;
 }
 
 static const char *
@@ -166,34 +184,49 @@ get_setting (const BklAuditStore *store, const char *name)
   return bkl_json_get_string (bkl_json_get_member (store->settings, name));
 }
 
-static gboolean
-restore_settings (const BklAuditStore *store, BklSettings *settings, GError **error)
+/* Only what differs is set, so that the rest keeps its source. */
+static BklModel *
+restore_settings (const BklAuditStore *store, BklModel *model, GError **error)
 {
   JsonNode *labels = bkl_json_get_member (store->settings, "labels");
+  g_auto (BklSettings) settings = { 0 };
+  gboolean differs = FALSE;
 
+  bkl_settings_copy (&model->settings, &settings);
   for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
     {
       const char *name = bkl_setting_get_name (setting), *text = get_setting (store, name);
-      g_autofree char *present = bkl_settings_to_string (settings, setting);
+      g_autofree char *present = bkl_settings_to_string (&settings, setting);
 
-      if (setting != BKL_SETTING_LABELS && text != NULL && !g_str_equal (text, present)
-          && !bkl_settings_parse (settings, name, text, error))
-        return FALSE;
+      if (text == NULL || g_str_equal (text, present))
+        continue;
+      differs = TRUE;
+      if (!bkl_settings_parse (&settings, name, text, error))
+        return NULL;
     }
-  return labels == NULL || settings->labels != NULL
-         || bkl_labels_offer_json (settings, BKL_SOURCE_USER, labels, store->title, error);
+  if (labels != NULL && settings.labels == NULL)
+    {
+      differs = TRUE;
+      if (!bkl_labels_offer_json (&settings, BKL_SOURCE_USER, labels, store->title, error))
+        return NULL;
+    }
+  return differs ? bkl_model_correct (model, &settings, error) : bkl_model_ref (model);
+}
+
+static gboolean
+is_audited (const BklAuditStore *store, const BklModel *model)
+{
+  return model != NULL && g_strcmp0 (model->checksum, get_setting (store, "model")) == 0
+         && g_strcmp0 (model->logits, get_setting (store, "logits")) == 0;
 }
 
 static BklModel *
 reopen_model (const BklAuditStore *store, GError **error)
 {
-  g_autofree char *name = bkl_audit_get_path (store, "model");
-  g_auto (BklSettings) settings = { 0 };
-  g_autoptr (BklModel) model = NULL;
+  g_autofree char *name = get_path (store, "model");
+  g_autoptr (BklModel) model = bkl_model_open (name, NULL, get_setting (store, "logits"), error);
 
-  if (restore_settings (store, &settings, error))
-    model = bkl_model_open (name != NULL ? name : "", &settings, get_setting (store, "logits"), error);
-  if (model == NULL || g_strcmp0 (model->checksum, get_setting (store, "model")) == 0)
+  if (model == NULL || is_audited (store, model))
     return g_steal_pointer (&model);
   g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
                _ ("The model “%s” has changed since the audit. Open the one that was audited."), model->title);
@@ -205,14 +238,11 @@ bkl_audit_restore_question (const BklAuditStore *store, BklModel *model, GError 
 {
   JsonArray *rules = bkl_json_get_array (bkl_json_get_member (store->settings, "rule"));
   JsonNode *ignore_bias = bkl_json_get_member (store->settings, "ignore-bias");
-  g_autofree char *size = model != NULL ? bkl_settings_to_string (&model->settings, BKL_SETTING_SIZE) : NULL;
-  gboolean serves = model != NULL && g_strcmp0 (model->checksum, get_setting (store, "model")) == 0
-                    && g_strcmp0 (model->logits, get_setting (store, "logits")) == 0
-                    && g_strcmp0 (size, get_setting (store, "size")) == 0;
-  g_autoptr (BklModel) own = serves ? bkl_model_ref (model) : reopen_model (store, error);
+  g_autoptr (BklModel) opened = is_audited (store, model) ? bkl_model_ref (model) : reopen_model (store, error);
+  g_autoptr (BklModel) own = opened != NULL ? restore_settings (store, opened, error) : NULL;
   g_autoptr (BklQuestion) question = own != NULL ? bkl_question_new (own, NULL) : NULL;
 
-  if (question == NULL || !restore_settings (store, &question->settings, error))
+  if (question == NULL)
     return NULL;
   if (get_setting (store, "preset") != NULL)
     {

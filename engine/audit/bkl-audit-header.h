@@ -20,9 +20,9 @@ gboolean bkl_audit_has_same_fact (const BklAuditStore *store, JsonNode *facts, c
 /* A fact or setting that is a count, or 0. */
 guint bkl_audit_get_count (const BklAuditStore *store, const char *name);
 
-/* A fact that is a path, or NULL. The caller frees it. */
-char *bkl_audit_get_path (const BklAuditStore *store, const char *name);
+/* Where a picture was when it was audited. It fails if there is no such file. The caller frees the path. */
+char *bkl_audit_find_picture (const BklAuditStore *store, const char *name, GError **error);
 
-/* The audit's question, with no input, on `model` if that is the audit's own (it may be NULL), and else on the model
- * opened again. It fails if that has changed. */
+/* The audit's question, with no input. Its model is `model` itself if that is the audit's, with the same settings;
+ * `model` may be NULL. It fails if the model has to be opened again and has changed. */
 BklQuestion *bkl_audit_restore_question (const BklAuditStore *store, BklModel *model, GError **error);

@@ -56,6 +56,14 @@ bkl_audit_store_list (const char *folder)
 }
 
 gboolean
+bkl_audit_store_is_at (const char *path)
+{
+  g_autoptr (GPtrArray) stores = bkl_audit_store_list (path);
+
+  return stores->len > 0 || g_str_has_suffix (path, ".sqlite");
+}
+
+gboolean
 bkl_audit_store_fail_damaged (const BklAuditStore *store, GError **error)
 {
   return BKL_FAIL (error, INPUT, _ ("“%s” is damaged, or is not an audit’s store. Move it away and audit again."),
@@ -140,7 +148,8 @@ bkl_audit_store_open (const char *path, gboolean creates, GError **error)
   store->path = g_canonicalize_filename (path, NULL);
   store->title = g_filename_display_name (path);
   /* A reader may have to write too, to undo the half transaction of a run that was killed. */
-  if (sqlite3_open_v2 (store->path, &store->database, SQLITE_OPEN_READWRITE | (creates ? SQLITE_OPEN_CREATE : 0), NULL)
+  if (sqlite3_open_v2 (store->path, &store->database,
+                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX | (creates ? SQLITE_OPEN_CREATE : 0), NULL)
           != SQLITE_OK
       && !bkl_audit_store_fail (store, error))
     return NULL;

@@ -1,4 +1,4 @@
-/* One shard's SQLite file. docs/audits.md gives the format. A store is used by one thread at a time. */
+/* One shard's SQLite file. docs/audits.md gives the format. Any thread may read, and one may write. */
 
 #pragma once
 
@@ -22,6 +22,9 @@ char *bkl_audit_store_get_path (const char *folder, guint shard, guint n_shards)
 
 /* The paths of the stores in a folder, sorted. */
 GPtrArray *bkl_audit_store_list (const char *folder);
+
+/* Whether the path is named as a store, or is a folder that has any. */
+gboolean bkl_audit_store_is_at (const char *path);
 
 BklAuditStore *bkl_audit_store_open (const char *path, gboolean creates, GError **error);
 void bkl_audit_store_close (BklAuditStore *store);

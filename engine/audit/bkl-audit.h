@@ -1,4 +1,4 @@
-/* An audit's stores, joined and grouped. Its fields never change. One thread at a time may read from its stores. */
+/* An audit's stores, joined and grouped. It never changes, and any thread may read it. */
 
 #pragma once
 

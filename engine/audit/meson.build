@@ -1,6 +1,7 @@
 engine_sources += files(
   'bkl-audit-batch.c',
   'bkl-audit-export.c',
+  'bkl-audit-filter.c',
   'bkl-audit-groups.c',
   'bkl-audit-header.c',
   'bkl-audit-join.c',

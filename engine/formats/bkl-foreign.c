@@ -93,16 +93,33 @@ recognise (const char *path)
   return NULL;
 }
 
+/* The folder, if the path is a SavedModel's or that of the graph in it. Else NULL. */
+static char *
+find_saved_model (const char *path)
+{
+  g_autofree char *whole = g_canonicalize_filename (path, NULL);
+  g_autofree char *folder = g_str_has_suffix (whole, "/saved_model.pb") ? g_path_get_dirname (whole) : g_strdup (whole);
+  g_autofree char *graph = g_build_filename (folder, "saved_model.pb", NULL);
+
+  return g_file_test (graph, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&folder) : NULL;
+}
+
+gboolean
+bkl_foreign_is_model (const char *path)
+{
+  g_autofree char *folder = find_saved_model (path);
+
+  return folder != NULL || recognise (path) != NULL;
+}
+
 void
 bkl_foreign_advise (const char *path, GError **error)
 {
-  g_autofree char *whole = g_canonicalize_filename (path, NULL);
-  g_autofree char *subject =
-      g_str_has_suffix (whole, "/saved_model.pb") ? g_path_get_dirname (whole) : g_strdup (whole);
-  g_autofree char *graph = g_build_filename (subject, "saved_model.pb", NULL);
-  g_autofree char *shown = g_filename_display_name (subject);
+  g_autofree char *folder = find_saved_model (path);
+  g_autofree char *whole = g_canonicalize_filename (folder != NULL ? folder : path, NULL);
+  g_autofree char *shown = g_filename_display_name (whole);
   g_autofree char *quoted = g_shell_quote (shown);
-  const Format *format = g_file_test (graph, G_FILE_TEST_IS_REGULAR) ? &saved_model : recognise (path);
+  const Format *format = folder != NULL ? &saved_model : recognise (path);
 
   if (format == NULL)
     return;

@@ -4,5 +4,7 @@
 
 #include <glib.h>
 
+gboolean bkl_foreign_is_model (const char *path);
+
 /* For a file or folder that could not be opened. If it is such a model, the error becomes the way to convert it. */
 void bkl_foreign_advise (const char *path, GError **error);

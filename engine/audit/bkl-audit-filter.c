@@ -1,0 +1,64 @@
+#include "engine/audit/bkl-audit-filter.h"
+
+#include <math.h>
+
+#include "engine/base/bkl-statistics.h"
+#include "engine/bkl-question.h"
+
+static gboolean
+passes (const BklAuditEntry *entry, const BklAuditFilter *filter)
+{
+  const BklAuditPicture *picture = entry->picture;
+
+  return (filter->class_index == BKL_NO_CLASS || entry->class_index == (guint) filter->class_index)
+         && (filter->group == NULL || entry->group == filter->group)
+         && (filter->verdict == BKL_AUDIT_ALL || picture->is_right == (filter->verdict == BKL_AUDIT_RIGHT))
+         && !(picture->confidence < filter->least_confidence || picture->confidence > filter->most_confidence);
+}
+
+/* The largest comes first. */
+static double
+get_key (const BklAuditEntry *entry, BklAuditOrder order)
+{
+  const BklAuditPicture *picture = entry->picture;
+
+  switch (order)
+    {
+    case BKL_AUDIT_BY_GROUP:
+      return entry->group->rank > 0 ? 1 / (2 + entry->distance) - entry->group->rank : NAN;
+    case BKL_AUDIT_BY_CLASS:
+      return -(double) entry->class_index;
+    case BKL_AUDIT_BY_ERROR:
+      return picture->is_right == 0 ? fmax (picture->confidence, 0) : NAN;
+    case BKL_AUDIT_MOST_CONFIDENT:
+      return picture->confidence;
+    case BKL_AUDIT_LEAST_CONFIDENT:
+      return -picture->confidence;
+    case BKL_AUDIT_MOST_BORDER:
+      return entry->border_share;
+    case BKL_AUDIT_LEAST_MASK:
+      return -entry->mask_share;
+    default:
+      return 0;
+    }
+}
+
+GPtrArray *
+bkl_audit_filter (const BklAudit *audit, const BklAuditFilter *filter)
+{
+  g_autoptr (GPtrArray) passed = g_ptr_array_new ();
+  g_autofree double *keys = g_new (double, audit->entries->len + 1);
+  g_autofree guint *order = NULL;
+  GPtrArray *sorted = g_ptr_array_new ();
+
+  for (guint i = 0; i < audit->entries->len; i++)
+    if (passes (audit->entries->pdata[i], filter))
+      {
+        keys[passed->len] = fmax (get_key (audit->entries->pdata[i], filter->order), -G_MAXDOUBLE);
+        g_ptr_array_add (passed, audit->entries->pdata[i]);
+      }
+  order = bkl_statistics_order (keys, passed->len);
+  for (guint i = 0; i < passed->len; i++)
+    g_ptr_array_add (sorted, passed->pdata[order[i]]);
+  return sorted;
+}

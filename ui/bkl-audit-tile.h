@@ -1,0 +1,20 @@
+/* One of an audit's pictures beside its heatmap, over two lines of text. The images are read off the main thread. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "engine/audit/bkl-audit.h"
+
+#define BKL_TYPE_AUDIT_TILE (bkl_audit_tile_get_type ())
+G_DECLARE_FINAL_TYPE (BklAuditTile, bkl_audit_tile, BKL, AUDIT_TILE, GtkWidget)
+
+void bkl_audit_tile_show_entry (BklAuditTile *self, BklAudit *audit, const BklAuditEntry *entry);
+
+/* Its most typical picture and its mean heatmap. NULL stands for all pictures. */
+void bkl_audit_tile_show_group (BklAuditTile *self, BklAudit *audit, const BklAuditGroup *group);
+
+void bkl_audit_tile_clear (BklAuditTile *self);
+
+/* FALSE while the images are awaited, and if they could not be read. */
+gboolean bkl_audit_tile_has_images (BklAuditTile *self);
