@@ -16,7 +16,7 @@ struct _BklAuditBrowser
   GtkDropDown *classes, *verdict, *order;
   GtkAdjustment *least, *most;
   GtkLabel *count;
-  GtkWidget *nothing;
+  GtkWidget *grid, *nothing;
 
   BklAudit *audit;
   GPtrArray *shown;
@@ -174,6 +174,7 @@ bkl_audit_browser_class_init (BklAuditBrowserClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, least);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, most);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, count);
+  gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, grid);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, nothing);
   gtk_widget_class_bind_template_callback (widget_class, refilter);
   gtk_widget_class_bind_template_callback (widget_class, on_narrowed);

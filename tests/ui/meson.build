@@ -38,3 +38,12 @@ foreach name, sources : {'window': [], 'window-panes': [], 'window-sessions': ['
 endforeach
 
 test('strings', find_program('test-strings'), args: [extract_strings.full_path()], suite: 'window', protocol: 'tap')
+
+test('audits', on_display,
+  args: executable('test-audits', 'test-audits.c', link_with: [window_helpers, audit_test_support], dependencies: ui_dep),
+  depends: [data_targets, backlit_cli],
+  env: engine_test_env,
+  suite: 'window',
+  protocol: 'tap',
+  timeout: 300,
+)
