@@ -9,6 +9,7 @@
 #define LANES 16
 #define MOST_SAMPLED 2048
 #define MOST_TRIES 8
+#define BLOCK 16 /* points that stay in the nearest cache */
 
 /* Cutting one normal cloud in half gives 2.65. */
 #define LEAST_SEPARATION 3.0
@@ -26,18 +27,26 @@ enum
   TAKEN,
 };
 
-/* Some of the explanations, as rows of `points`. */
+/* Some of the explanations, with all their dot products and their clusters. */
 typedef struct
 {
-  const float *points;
-  guint *rows;
   guint n;
-} Cloud;
+  guint *rows; /* their numbers among all */
+  float *products;
+  guint *order;
+  GArray *clusters;
+} Sample;
 
-/* A cloud in two parts, seen along the line between their middles. */
+/* A point's dot products with itself, and with the sums of the two sides. */
 typedef struct
 {
-  float line[LENGTH];
+  guint8 side;
+  double square, sums[2];
+} Point;
+
+/* Points in two parts, seen along the line between their middles. */
+typedef struct
+{
   double counts[2], means[2], deviations[2];
 } Split;
 
@@ -108,42 +117,29 @@ add (float *restrict sum, const float *restrict point, float weight)
     sum[i] += weight * point[i];
 }
 
-static const float *
-get_point (const Cloud *cloud, guint index)
-{
-  return cloud->points + cloud->rows[index] * LENGTH;
-}
-
 /* In many dimensions any few points lie apart from the others, along a line that they have a say in. So each point is
  * placed on the line that is drawn without it. FALSE if a part is too small. */
 static gboolean
-split_cloud (const Cloud *cloud, const guint8 *sides, Split *split)
+measure_split (const Point *points, guint n, Split *split)
 {
-  float middles[2][LENGTH] = { 0 };
   double squares[2] = { 0 };
+  const double *counts = split->counts;
 
   *split = (Split){ 0 };
-  for (guint i = 0; i < cloud->n; i++)
-    if (sides[i] != TAKEN)
-      split->counts[sides[i]]++;
-  if (MIN (split->counts[REST], split->counts[GROUP]) < BKL_SMALLEST_GROUP)
+  for (guint i = 0; i < n; i++)
+    if (points[i].side != TAKEN)
+      split->counts[points[i].side]++;
+  if (MIN (counts[REST], counts[GROUP]) < BKL_SMALLEST_GROUP)
     return FALSE;
-  for (guint i = 0; i < cloud->n; i++)
-    if (sides[i] != TAKEN)
-      add (middles[sides[i]], get_point (cloud, i), (float) (1 / split->counts[sides[i]]));
-  add (split->line, middles[GROUP], 1);
-  add (split->line, middles[REST], -1);
-
-  for (guint i = 0; i < cloud->n; i++)
-    if (sides[i] != TAKEN)
+  for (const Point *point = points; point < points + n; point++)
+    if (point->side != TAKEN)
       {
-        const float *point = get_point (cloud, i);
-        guint side = sides[i];
-        double pull = (dot (point, point) - dot (point, middles[side])) / (split->counts[side] - 1);
-        double place = dot (point, split->line) + (side == GROUP ? -pull : pull);
+        guint own = point->side, other = 1 - own;
+        double lead = (point->sums[own] - point->square) / (counts[own] - 1) - point->sums[other] / counts[other];
+        double place = own == GROUP ? lead : -lead;
 
-        split->means[side] += place / split->counts[side];
-        squares[side] += place * place / split->counts[side];
+        split->means[own] += place / counts[own];
+        squares[own] += place * place / counts[own];
       }
   for (guint part = 0; part < 2; part++)
     split->deviations[part] = sqrt (MAX (squares[part] - split->means[part] * split->means[part], 0));
@@ -161,130 +157,174 @@ get_separation (const Split *split)
   return gap > 0 ? gap / deviation * (1 - 2 / sqrt (2 * MIN (split->counts[0], split->counts[1]))) : 0;
 }
 
-/* Puts the cloud in the order of its clusters. */
-static GArray *
-cluster (Cloud *cloud)
+/* It is drawn at random, since every k-th of a list of files may well be of one kind. */
+static void
+sample_init (Sample *sample, const float *all, guint n_all)
 {
-  g_autofree float *distances = g_new (float, (gsize) cloud->n * cloud->n);
-  g_autofree double *squares = g_new (double, cloud->n);
-  g_autofree guint *order = g_new (guint, cloud->n);
-  GArray *clusters;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (0);
+  gsize n = MIN (n_all, MOST_SAMPLED);
+  g_autofree float *distances = g_malloc_n (n * n, sizeof (float));
+  float *products = g_malloc_n (n * n, sizeof (float));
+  guint *rows = g_new0 (guint, n_all);
 
-  for (gsize a = 0; a < cloud->n; a++)
+  for (guint i = 0; i < n_all; i++)
     {
-      squares[a] = dot (get_point (cloud, a), get_point (cloud, a));
-      for (gsize b = 0; b <= a; b++)
-        distances[a * cloud->n + b] = distances[b * cloud->n + a] =
-            (float) MAX (squares[a] + squares[b] - 2 * dot (get_point (cloud, a), get_point (cloud, b)), 0);
+      guint place = g_rand_int (rand) % (i + 1);
+
+      rows[i] = rows[place];
+      rows[place] = i;
     }
-  clusters = bkl_ward_cluster (distances, cloud->n, order);
-  for (guint i = 0; i < cloud->n; i++)
-    order[i] = cloud->rows[order[i]];
-  memcpy (cloud->rows, order, cloud->n * sizeof *order);
-  return clusters;
+  for (gsize first = 0; first < n; first += BLOCK)
+    for (gsize a = first; a < n; a++)
+      for (gsize b = first; b < MIN (first + BLOCK, a + 1); b++)
+        products[a * n + b] = products[b * n + a] = (float) dot (all + rows[a] * LENGTH, all + rows[b] * LENGTH);
+  for (gsize a = 0; a < n; a++)
+    for (gsize b = 0; b < n; b++)
+      distances[a * n + b] = MAX (products[a * n + a] + products[b * n + b] - 2 * products[a * n + b], 0);
+  *sample = (Sample){ n, rows, products, g_new (guint, n), NULL };
+  sample->clusters = bkl_ward_cluster (distances, n, sample->order);
 }
 
-/* FALSE too if the cluster is the greater part of the class, or much of it is taken. */
-static gboolean
-split_at_cluster (const BklGrouping *grouping, const Cloud *sample, const BklCluster *candidate, Split *split)
+static void
+sample_clear (Sample *sample)
 {
-  g_autofree guint8 *sides = g_malloc0 (sample->n);
-  guint n_free = 0;
+  g_free (sample->rows);
+  g_free (sample->products);
+  g_free (sample->order);
+  g_array_unref (sample->clusters);
+}
 
-  memset (sides + candidate->first, GROUP, candidate->size);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sample, sample_clear)
+
+/* Moves a sampled point, and its dot products, from one side to another. */
+static void
+move (const Sample *sample, Point *points, guint index, guint8 side)
+{
+  const float *products = sample->products + (gsize) index * sample->n;
+  guint8 old_side = points[index].side;
+
+  points[index].side = side;
   for (guint i = 0; i < sample->n; i++)
     {
-      if (grouping->groups[sample->rows[i]] != 0)
-        sides[i] = TAKEN;
-      n_free += sides[i] == GROUP;
+      if (old_side != TAKEN)
+        points[i].sums[old_side] -= products[i];
+      points[i].sums[side] += products[i];
     }
-  return 2 * candidate->size <= sample->n && 4 * n_free >= 3 * candidate->size && split_cloud (sample, sides, split);
 }
 
-/* The group takes every free point that lies fewer deviations from it than from the rest, sampled or not. */
+/* `points` start as `ungrouped`. FALSE too if the cluster is the greater part of the class, or much of it is taken. */
 static gboolean
-found_group (BklGrouping *grouping, const Cloud *all, const Split *seed)
+split_at_cluster (const Sample *sample, const Point *ungrouped, guint cluster, Point *points, Split *split)
 {
-  g_autofree guint8 *sides = g_malloc (all->n);
+  const BklCluster *candidate = &g_array_index (sample->clusters, BklCluster, cluster);
+  const guint *members = sample->order + candidate->first;
+  guint n_free = 0;
+
+  for (guint i = 0; i < candidate->size; i++)
+    n_free += ungrouped[members[i]].side == REST;
+  if (n_free < BKL_SMALLEST_GROUP || 2 * candidate->size > sample->n || 4 * n_free < 3 * candidate->size)
+    return FALSE;
+  memcpy (points, ungrouped, sample->n * sizeof *points);
+  for (guint i = 0; i < candidate->size; i++)
+    if (points[members[i]].side == REST)
+      move (sample, points, members[i], GROUP);
+  return measure_split (points, sample->n, split);
+}
+
+/* The group takes every free point that lies fewer deviations from the seed's group than from its rest. */
+static gboolean
+found_group (BklGrouping *grouping, const float *all, guint n, const Sample *sample, const Point *sampled,
+             const Split *seed)
+{
+  g_autofree Point *points = g_new0 (Point, n);
   double spread = seed->deviations[REST] + seed->deviations[GROUP];
   double share = spread > 0 ? CLAMP (seed->deviations[REST] / spread, 0.25, 0.75) : 0.5;
   double threshold = seed->means[REST] + share * (seed->means[GROUP] - seed->means[REST]);
+  float line[LENGTH] = { 0 }, sums[TAKEN + 1][LENGTH] = { 0 };
   Split split;
 
-  for (guint i = 0; i < all->n; i++)
-    sides[i] = grouping->groups[i] != 0 ? TAKEN : dot (get_point (all, i), seed->line) > threshold ? GROUP : REST;
-  if (!split_cloud (all, sides, &split) || get_separation (&split) < LEAST_SEPARATION)
+  for (guint i = 0; i < sample->n; i++)
+    if (sampled[i].side != TAKEN)
+      add (line, all + sample->rows[i] * LENGTH,
+           (float) ((sampled[i].side == GROUP ? 1 : -1) / seed->counts[sampled[i].side]));
+  for (guint i = 0; i < n; i++)
+    {
+      points[i].side = grouping->groups[i] != 0 ? TAKEN : dot (all + i * LENGTH, line) > threshold ? GROUP : REST;
+      add (sums[points[i].side], all + i * LENGTH, 1);
+    }
+  for (guint i = 0; i < n; i++)
+    {
+      const float *point = all + i * LENGTH;
+
+      points[i] = (Point){ points[i].side, dot (point, point), { dot (point, sums[REST]), dot (point, sums[GROUP]) } };
+    }
+  if (!measure_split (points, n, &split) || get_separation (&split) < LEAST_SEPARATION)
     return FALSE;
   grouping->separations[++grouping->n_groups] = get_separation (&split);
-  for (guint i = 0; i < all->n; i++)
-    if (sides[i] == GROUP)
+  for (guint i = 0; i < n; i++)
+    if (points[i].side == GROUP)
       grouping->groups[i] = grouping->n_groups;
   return TRUE;
 }
 
 /* Makes a group of the cluster that stands furthest apart from what is left of the class. FALSE if none does. */
 static gboolean
-find_group (BklGrouping *grouping, const Cloud *all, const Cloud *sample, const GArray *candidates)
+find_group (BklGrouping *grouping, const float *all, guint n, const Sample *sample)
 {
-  g_autofree double *scores = g_new0 (double, candidates->len);
+  g_autofree Point *ungrouped = g_new0 (Point, sample->n), *points = g_new0 (Point, sample->n);
+  g_autofree double *scores = g_new0 (double, sample->n);
   g_autofree guint *order = NULL;
   Split split;
 
-  for (guint i = 0; i < candidates->len; i++)
-    if (split_at_cluster (grouping, sample, &g_array_index (candidates, BklCluster, i), &split))
+  for (gsize i = 0; i < sample->n; i++)
+    ungrouped[i] = (Point){ .side = TAKEN, .square = sample->products[i * sample->n + i] };
+  for (guint i = 0; i < sample->n; i++)
+    if (grouping->groups[sample->rows[i]] == 0)
+      move (sample, ungrouped, i, REST);
+  for (guint i = 0; i < sample->clusters->len; i++)
+    if (split_at_cluster (sample, ungrouped, i, points, &split))
       scores[i] = get_separation (&split);
-  order = bkl_statistics_order (scores, candidates->len);
-  for (guint i = 0; i < MIN (candidates->len, MOST_TRIES) && scores[order[i]] > 0; i++)
-    if (split_at_cluster (grouping, sample, &g_array_index (candidates, BklCluster, order[i]), &split)
-        && found_group (grouping, all, &split))
+  order = bkl_statistics_order (scores, sample->n);
+  for (guint i = 0; i < MIN (sample->n, MOST_TRIES) && scores[order[i]] > 0; i++)
+    if (split_at_cluster (sample, ungrouped, order[i], points, &split)
+        && found_group (grouping, all, n, sample, points, &split))
       return TRUE;
   return FALSE;
 }
 
 static void
-measure_distances (BklGrouping *grouping, const Cloud *all)
+measure_distances (BklGrouping *grouping, const float *all, guint n)
 {
   float sums[BKL_MOST_GROUPS + 1][LENGTH] = { 0 };
   guint counts[BKL_MOST_GROUPS + 1] = { 0 };
 
-  for (guint i = 0; i < all->n; i++)
+  for (guint i = 0; i < n; i++)
     {
-      add (sums[grouping->groups[i]], get_point (all, i), 1);
+      add (sums[grouping->groups[i]], all + i * LENGTH, 1);
       counts[grouping->groups[i]]++;
     }
-  for (guint i = 0; i < all->n; i++)
+  for (guint i = 0; i < n; i++)
     {
       float offset[LENGTH];
 
-      memcpy (offset, get_point (all, i), sizeof offset);
+      memcpy (offset, all + i * LENGTH, sizeof offset);
       add (offset, sums[grouping->groups[i]], -1 / (float) counts[grouping->groups[i]]);
       grouping->distances[i] = (float) sqrt (dot (offset, offset));
     }
 }
 
-/* The sample is drawn at random, since every k-th of a list of files may well be of one kind. */
 void
 bkl_grouping_init (BklGrouping *grouping, BklSketch *sketches, guint n)
 {
-  g_autofree guint *rows = g_new (guint, n), *drawn = g_new0 (guint, n);
-  g_autoptr (GRand) rand = g_rand_new_with_seed (0);
-  g_autoptr (GArray) candidates = NULL;
-  const Cloud all = { (const float *) sketches, rows, n };
-  Cloud sample = { all.points, drawn, MIN (n, MOST_SAMPLED) };
+  float *all = (float *) sketches;
+  g_auto (Sample) sample = { 0 };
 
   *grouping = (BklGrouping){ .groups = g_new0 (guint, n), .distances = g_new (float, n) };
-  for (guint i = 0; i < n; i++)
-    {
-      guint place = g_rand_int (rand) % (i + 1);
-
-      drawn[i] = drawn[place];
-      drawn[place] = rows[i] = i;
-    }
-  balance ((float *) sketches, n);
-  candidates = cluster (&sample);
-  while (grouping->n_groups < BKL_MOST_GROUPS && find_group (grouping, &all, &sample, candidates))
+  balance (all, n);
+  sample_init (&sample, all, n);
+  while (grouping->n_groups < BKL_MOST_GROUPS && find_group (grouping, all, n, &sample))
     continue;
-  measure_distances (grouping, &all);
+  measure_distances (grouping, all, n);
 }
 
 void
