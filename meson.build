@@ -31,9 +31,11 @@ subdir('engine')
 subdir('ui')
 subdir('app')
 subdir('data/shell')
-subdir('benchmarks')
 subdir('po')
-subdir('tests')
+if get_option('tests')
+  subdir('benchmarks')
+  subdir('tests')
+endif
 
 # In the same places as in the tree, so that the links between them hold.
 doc_install_dir = get_option('datadir') / 'doc/backlit'
