@@ -12,7 +12,7 @@ build_packages=(
   adwaita-icon-theme librsvg2-common fonts-cantarell fonts-dejavu-core
 )
 test_packages=(python3 xvfb xauth dbus xdotool libonnx-testdata dataset-fashion-mnist parallel
-  appstream desktop-file-utils shared-mime-info libglib2.0-bin groff-base)
+  appstream desktop-file-utils shared-mime-info libglib2.0-bin groff-base locales)
 lint_packages=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv)
 
 is_installed() {

@@ -1,7 +1,9 @@
 #include "ui/bkl-settings-editor.h"
 
 #include <glib/gi18n.h>
+#include <langinfo.h>
 
+#include "engine/base/bkl-numbers.h"
 #include "ui/bkl-compat.h"
 #include "ui/bkl-notice.h"
 #include "ui/bkl-resources.h"
@@ -108,7 +110,13 @@ find_setting (BklSettingsEditor *self, gpointer control)
 static void
 on_typed (BklSettingsEditor *self, GtkEditable *entry)
 {
-  correct (self, find_setting (self, entry), gtk_editable_get_text (entry));
+  BklSetting setting = find_setting (self, entry);
+  const char *typed = gtk_editable_get_text (entry);
+  g_autofree char *text = *nl_langinfo (RADIXCHAR) == ','
+                              ? bkl_numbers_from_commas (typed, setting == BKL_SETTING_LEVELS ? 2 : 1)
+                              : g_strdup (typed);
+
+  correct (self, setting, text);
 }
 
 static void

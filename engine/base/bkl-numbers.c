@@ -38,3 +38,18 @@ bkl_numbers_to_string (const double *values, guint n)
     }
   return g_string_free (text, FALSE);
 }
+
+char *
+bkl_numbers_from_commas (const char *text, guint least)
+{
+  g_autofree char *trimmed = g_strstrip (g_strdup (text));
+  g_auto (GStrv) parts = g_regex_split_simple ("\\s*;\\s*|,?\\s+", trimmed, 0, 0);
+  gboolean fits = strchr (text, '.') == NULL && g_strv_length (parts) >= least;
+
+  for (char **part = parts; *part != NULL; part++)
+    {
+      fits = fits && strchr (*part, ',') == strrchr (*part, ',');
+      g_strdelimit (*part, ",", '.');
+    }
+  return fits ? g_strjoinv (",", parts) : g_strdup (text);
+}

@@ -10,3 +10,7 @@ int bkl_numbers_parse (const char *text, double *values, guint most);
 
 /* Writes "A,B,…", as short as reading them back into float32 allows. The caller frees it. */
 char *bkl_numbers_to_string (const double *values, guint n);
+
+/* Turns what was typed with decimal commas, "0,5; 0,25", into "0.5,0.25". Text stays as it is if it has a point, or
+ * cannot be `least` or more such numbers, as with "1,1,1". The caller frees the result. */
+char *bkl_numbers_from_commas (const char *text, guint least);
