@@ -21,6 +21,7 @@ struct _BklComparePane
   GtkLabel *remark;
   GtkDrawingArea *plot;
   BklJob *job;
+  GSimpleAction *export;
 };
 
 G_DEFINE_FINAL_TYPE (BklComparePane, bkl_compare_pane, BKL_TYPE_PANE)
@@ -139,7 +140,7 @@ update (BklPane *pane, BklWorkbench *workbench)
   gtk_widget_set_visible (self->spinner, bkl_job_is_busy (self->job));
   bkl_widget_set_css_class (GTK_WIDGET (self->view), "outdated",
                             bkl_workbench_is_outdated (workbench) || bkl_job_is_busy (self->job));
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "compare.export", board != NULL && !bkl_job_is_busy (self->job));
+  g_simple_action_set_enabled (self->export, board != NULL && !bkl_job_is_busy (self->job));
 }
 
 static void
@@ -207,15 +208,27 @@ bkl_compare_pane_export (BklComparePane *self, const char *path)
 }
 
 static void
-choose_export (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+choose_export (BklComparePane *self)
 {
-  bkl_job_choose_export (BKL_COMPARE_PANE (widget)->job, "comparison");
+  bkl_job_choose_export (self->job, "comparison");
+}
+
+/* The window's Export menu has the action too. */
+static void
+root (GtkWidget *widget)
+{
+  g_autoptr (GSimpleActionGroup) group = g_simple_action_group_new ();
+
+  GTK_WIDGET_CLASS (bkl_compare_pane_parent_class)->root (widget);
+  g_action_map_add_action (G_ACTION_MAP (group), G_ACTION (BKL_COMPARE_PANE (widget)->export));
+  gtk_widget_insert_action_group (GTK_WIDGET (gtk_widget_get_root (widget)), "compare", G_ACTION_GROUP (group));
 }
 
 static void
 bkl_compare_pane_dispose (GObject *object)
 {
   g_clear_pointer (&BKL_COMPARE_PANE (object)->job, bkl_job_free);
+  g_clear_object (&BKL_COMPARE_PANE (object)->export);
   G_OBJECT_CLASS (bkl_compare_pane_parent_class)->dispose (object);
 }
 
@@ -226,6 +239,7 @@ bkl_compare_pane_class_init (BklComparePaneClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = bkl_compare_pane_dispose;
   BKL_PANE_CLASS (klass)->update = update;
+  widget_class->root = root;
   g_type_ensure (BKL_TYPE_CHIPS);
   g_type_ensure (BKL_TYPE_COMPARE_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-compare-pane.ui");
@@ -239,7 +253,6 @@ bkl_compare_pane_class_init (BklComparePaneClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_differences_toggled);
   gtk_widget_class_bind_template_callback (widget_class, on_plot_tooltip);
   gtk_widget_class_bind_template_callback (widget_class, on_plot_pressed);
-  gtk_widget_class_install_action (widget_class, "compare.export", NULL, choose_export);
 }
 
 static void
@@ -247,5 +260,7 @@ bkl_compare_pane_init (BklComparePane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->job = bkl_job_new (BKL_PANE (self), &kind);
+  self->export = g_simple_action_new ("export", NULL);
+  g_signal_connect_object (self->export, "activate", G_CALLBACK (choose_export), self, G_CONNECT_SWAPPED);
   gtk_drawing_area_set_draw_func (self->plot, draw_plot, self, NULL);
 }

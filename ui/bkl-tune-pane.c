@@ -5,6 +5,7 @@
 #include "engine/study/bkl-tuning.h"
 #include "ui/bkl-job.h"
 #include "ui/bkl-resources.h"
+#include "ui/bkl-window.h"
 #include "ui/draw/bkl-wording.h"
 
 /* More would take hours on a large model. They are spread evenly over the open pictures. */
@@ -74,6 +75,7 @@ take_result (BklTunePane *self, const BklTuning *tuning)
   g_ptr_array_extend (question->rules, tuning->best->rules, (GCopyFunc) (GCallback) g_strdup, NULL);
   bkl_job_forget (self->job);
   say (self, outcome);
+  bkl_window_tell (BKL_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), outcome);
   bkl_pane_ask (BKL_PANE (self), question);
 }
 

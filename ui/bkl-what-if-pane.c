@@ -74,10 +74,12 @@ keep (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G
   bkl_what_if_keep (bkl_pane_get_workbench (BKL_PANE (widget)), place);
 }
 
+/* Those channels then leave the list, where their marks could be taken off. */
 static void
 switch_off (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
   add_edit (BKL_WHAT_IF_PANE (widget), BKL_EDIT_ZERO, 0, NULL);
+  gtk_editable_set_text (BKL_WHAT_IF_PANE (widget)->channels, "");
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
 #include "engine/formats/hub/bkl-hub.h"
+#include "engine/session/bkl-pins.h"
 #include "ui/bkl-workbench-private.h"
 #include "ui/draw/bkl-export.h"
 
@@ -132,6 +133,9 @@ take_model (BklWorkbench *self, BklOpening *opening, GError **error)
                      ? bkl_paths_find_data ("sample/pictures", error)
                      : NULL;
 
+  /* What is pinned stays, to be compared with the new model. */
+  if (old != NULL && json_object_has_member (old->extras, BKL_PINS_NAME))
+    json_object_set_member (state.extras, BKL_PINS_NAME, json_object_dup_member (old->extras, BKL_PINS_NAME));
   if (folder != NULL)
     g_ptr_array_add (opening->pictures, folder);
   if (opening->pictures->len > 0 || (self->model != NULL && g_str_equal (self->model->name, "sample")))

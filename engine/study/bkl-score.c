@@ -159,10 +159,15 @@ check_other_class (BklExplainer *explainer, BklScore *score, BklProgress *progre
 {
   const BklExplanation *explanation = score->explanation;
   g_autoptr (BklQuestion) question = bkl_question_copy (explanation->question);
+  guint rank = 0;
 
   if (question->model->facts.n_logits == 1)
     return TRUE;
-  question->target = score->other_class = (int) explanation->ranking[explanation->ranking[0] == explanation->target];
+  while (rank < question->model->n_classes && explanation->weights[explanation->ranking[rank]] != 0)
+    rank++;
+  if (rank == question->model->n_classes)
+    return TRUE;
+  question->target = score->other_class = (int) explanation->ranking[rank];
   question->against = BKL_NO_CLASS;
   g_clear_pointer (&question->query, g_free);
   return correlate (explainer, score, question, &score->with_other_class, progress, error);

@@ -28,8 +28,7 @@ typedef struct
   BklCurves curves, random; /* the second are those of a seeded random ranking */
 
   /* Rank correlations of the map's magnitudes with those of other maps. Near 1 is a bad sign. */
-  int other_class; /* the likeliest that is not explained; none for a model with one logit, whose two classes mirror
-                      each other */
+  int other_class; /* the likeliest whose logit is no part of what is explained, or BKL_NO_CLASS */
   double with_other_class;
   guint n_randomisations;
   struct
