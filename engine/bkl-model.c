@@ -103,6 +103,15 @@ read_graph (const BklModel *model, GError **error)
   return bkl_hub_folder_read (model->path, bkl_hub_is_name (model->name) ? repository : model->path, error);
 }
 
+/* docs/presets.md has the scores. Where black is 0, zplus can put no relevance on it, and the first layer is flat. */
+static const char *
+choose_preset (const BklModel *model)
+{
+  if (has_attention (model->network))
+    return "cp-lrp";
+  return model->settings.mean[0] == 0 ? "epsilon-plus-flat" : "epsilon-plus";
+}
+
 static gboolean
 build (BklModel *model, const char *logits, GError **error)
 {
@@ -124,12 +133,14 @@ build (BklModel *model, const char *logits, GError **error)
   model->facts.head =
       network->head != NULL && g_str_has_suffix (network->head->type, "Sigmoid") ? BKL_HEAD_SIGMOID : BKL_HEAD_SOFTMAX;
   model->facts.input_scale = bkl_roles_get_input_scale (network);
-  model->preset = has_attention (network) ? "cp-lrp" : "epsilon-plus-flat";
   model->layers = bkl_layers_new (network);
   model->n_layers = bkl_network_count_layers (network);
   for (guint i = 0; i < model->n_layers; i++)
     model->n_parameters += model->layers[i].n_parameters;
-  return bkl_settings_complete (&model->settings, &model->facts, model->warnings, error);
+  if (!bkl_settings_complete (&model->settings, &model->facts, model->warnings, error))
+    return FALSE;
+  model->preset = choose_preset (model);
+  return TRUE;
 }
 
 /* Sets the name, the path and the title. */

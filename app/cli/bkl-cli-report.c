@@ -61,6 +61,9 @@ bkl_cli_report_warn (BklCliReport *report, const GPtrArray *warnings)
     {
       g_autofree char *line = g_strdup_printf (_ ("Warning: %s"), (const char *) warnings->pdata[i]);
 
+      /* The sides of a comparison often share one. */
+      if (strstr (report->warnings->str, line) != NULL)
+        continue;
       append_line (report->warnings, line, FALSE);
       json_array_add_string_element (json_object_get_array_member (report->json, "warnings"), warnings->pdata[i]);
     }

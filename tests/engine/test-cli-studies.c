@@ -114,6 +114,13 @@ test_folder (void)
 }
 
 static void
+test_default_preset (void)
+{
+  g_assert_cmpstr (TEXT (bkl_test_cli_json (RUN ("explain", "--json")), "$.preset"), ==, "epsilon-plus-flat");
+  g_assert_cmpstr (TEXT (bkl_test_cli_json (RUN ("explain", "--json --range -1,1")), "$.preset"), ==, "epsilon-plus");
+}
+
+static void
 test_mistakes (void)
 {
   bkl_test_assert_failed (RUN ("compare", ""), 2, "--versus");
@@ -136,6 +143,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli-studies/channels", test_channels);
   g_test_add_func ("/cli-studies/tune", test_tune);
   g_test_add_func ("/cli-studies/folder", test_folder);
+  g_test_add_func ("/cli-studies/default-preset", test_default_preset);
   g_test_add_func ("/cli-studies/mistakes", test_mistakes);
   return g_test_run ();
 }
