@@ -206,7 +206,10 @@ bkl_model_correct (BklModel *model, const BklSettings *settings, GError **error)
 
   if (own->height != model->facts.height || own->width != model->facts.width)
     return bkl_model_open (model->name, own, model->logits, error);
-  return bkl_settings_complete (own, &model->facts, corrected->warnings, error) ? g_steal_pointer (&corrected) : NULL;
+  if (!bkl_settings_complete (own, &model->facts, corrected->warnings, error))
+    return NULL;
+  corrected->preset = choose_preset (corrected);
+  return g_steal_pointer (&corrected);
 }
 
 BklModel *

@@ -1,4 +1,4 @@
-/* The questions that are pinned for comparison, as a session's view holds them. docs/sessions.md gives the format. */
+/* The questions that are pinned for comparison, as a session's view holds them. docs/questions.md gives the format. */
 
 #pragma once
 

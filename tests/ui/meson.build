@@ -23,7 +23,7 @@ test('workbench',
 # These compare the window with the command line, or give it models and a hub of their own.
 window_driver = static_library('window-driver', 'bkl-test-driver.c', dependencies: ui_dep.partial_dependency(compile_args: true, includes: true))
 
-foreach name, sources : {'window': [], 'window-panes': [], 'window-sessions': ['../hub/bkl-test-hub.c']}
+foreach name, sources : {'window': [], 'window-panes': [], 'window-questions': [], 'window-sessions': ['../hub/bkl-test-hub.c']}
   test(name, on_display,
     args: executable(f'test-@name@', f'test-@name@.c', sources,
       link_with: [window_driver, window_helpers, drawing_helpers, engine_test_support],
