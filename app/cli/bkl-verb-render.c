@@ -47,6 +47,7 @@ repeat (BklCli *cli, BklSession *session, GError **error)
   if (!bkl_cli_options_draw_as (&cli->options, session->view, error) || !relocate (session, &cli->options, error)
       || !restore (cli, session, error))
     return FALSE;
+  cli->pins = bkl_pins_from_json (bkl_pins_find (session->view));
   cli->model = bkl_model_ref (cli->question->model);
   json_object_set_string_member (cli->report->json, "model", cli->model->title);
   return bkl_cli_explain (cli, error);
