@@ -66,11 +66,11 @@ static void
 report_median (BklCli *cli, const Figure *figure, gint64 *times, guint pictures)
 {
   g_autofree char *field = g_strconcat (figure->name, "_ms", NULL);
-  guint runs = cli->options.runs;
+  guint runs = cli->options.runs, lower = 1 + (runs - 1) / 2, upper = 1 + runs / 2;
   double median;
 
   qsort (times + 1, runs, sizeof *times, compare_times);
-  median = (double) (times[1 + (runs - 1) / 2] + times[1 + runs / 2]) / 2 / 1000 / pictures;
+  median = (double) (times[lower] + times[upper]) / 2 / 1000 / pictures;
   bkl_json_set_number (cli->report->json, field, median);
   bkl_cli_report_say (cli->report, _ ("%9.1f ms  %s"), median, _ (figure->title));
 }
