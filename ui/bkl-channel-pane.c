@@ -114,7 +114,7 @@ show_tile (BklChannelPane *self, const Tile *tile, const BklChannels *found, con
 
   gtk_label_set_text (tile->label, label);
   gtk_toggle_button_set_active (tile->button, g_strv_contains ((const char *const *) marked, number));
-  gtk_widget_set_tooltip_text (GTK_WIDGET (tile->button), name);
+  bkl_widget_set_tooltip (GTK_WIDGET (tile->button), name);
   bkl_widget_set_accessible_name (GTK_WIDGET (tile->button), name);
   gtk_widget_queue_draw (tile->map);
 }

@@ -46,7 +46,7 @@ bkl_chips_set (BklChips *self, const GPtrArray *texts)
         continue;
       gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (gtk_button_get_child (GTK_BUTTON (chip)))),
                           texts->pdata[i]);
-      gtk_widget_set_tooltip_text (chip, name);
+      bkl_widget_set_tooltip (chip, name);
       bkl_widget_set_accessible_name (chip, name);
     }
 }

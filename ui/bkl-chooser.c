@@ -88,7 +88,7 @@ bkl_chooser_set_options (BklChooser *self, const BklOption *options, guint n_opt
     if (options[i].id == chosen_id)
       {
         gtk_drop_down_set_selected (self->drop_down, i);
-        gtk_widget_set_tooltip_text (gtk_widget_get_first_child (GTK_WIDGET (self->drop_down)), options[i].summary);
+        bkl_widget_set_tooltip (gtk_widget_get_first_child (GTK_WIDGET (self->drop_down)), options[i].summary);
       }
   self->is_setting = FALSE;
 }

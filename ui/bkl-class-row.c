@@ -44,7 +44,7 @@ bkl_class_row_show (BklClassRow *self, const BklExplanation *explanation, guint 
   gtk_label_set_text (self->score, score);
   gtk_widget_set_visible (GTK_WIDGET (self->bar), has_probability);
   gtk_progress_bar_set_fraction (self->bar, has_probability ? probability : 0);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self), details);
+  bkl_widget_set_tooltip (GTK_WIDGET (self), details);
   bkl_widget_set_accessible_name (GTK_WIDGET (self), label);
   bkl_widget_set_css_class (GTK_WIDGET (self), "target", is_target);
   bkl_widget_set_css_class (GTK_WIDGET (self), "rival", is_rival);
@@ -53,7 +53,7 @@ bkl_class_row_show (BklClassRow *self, const BklExplanation *explanation, guint 
 
   /* It keeps its room in the target's row, so that the bars are equally long. */
   gtk_widget_set_child_visible (self->rival_button, !is_target);
-  gtk_widget_set_tooltip_text (self->rival_button, offer);
+  bkl_widget_set_tooltip (self->rival_button, offer);
   bkl_widget_set_accessible_name (self->rival_button, offer);
   set_action (self->rival_button, "classes.toggle-rival", class_index);
 }

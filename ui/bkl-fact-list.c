@@ -42,8 +42,8 @@ bkl_fact_list_set (BklFactList *self, const BklFact *facts, guint n_facts)
       value = gtk_grid_get_child_at (GTK_GRID (self), 1, row++);
       gtk_label_set_text (GTK_LABEL (name), fact->name);
       gtk_label_set_text (GTK_LABEL (value), fact->value);
-      gtk_widget_set_tooltip_text (name, fact->tooltip);
-      gtk_widget_set_tooltip_text (value, fact->tooltip);
+      bkl_widget_set_tooltip (name, fact->tooltip);
+      bkl_widget_set_tooltip (value, fact->tooltip);
       bkl_widget_set_css_class (value, "warning", fact->is_doubtful);
     }
   while (self->n_rows > row)

@@ -235,7 +235,7 @@ update (BklPane *pane, BklWorkbench *workbench)
 
   gtk_label_set_text (self->title, is_whole ? _ ("Where the relevance went") : part->title);
   gtk_label_set_text (self->subtitle, subtitle);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->title), part->is_block || is_whole ? NULL : layer->name);
+  bkl_widget_set_tooltip (GTK_WIDGET (self->title), part->is_block || is_whole ? NULL : layer->name);
   gtk_widget_set_visible (GTK_WIDGET (self->subtitle), !is_whole);
   gtk_label_set_text (self->problem, layer->problem != NULL ? layer->problem : "");
   gtk_widget_set_visible (GTK_WIDGET (self->problem), layer->problem != NULL);

@@ -34,7 +34,7 @@ show_picture (BklPicture *picture, GtkWidget *box)
 
   gtk_image_set_from_paintable (GTK_IMAGE (gtk_widget_get_first_child (box)), bkl_picture_get_thumbnail (picture));
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (box)), label != NULL ? label : "…");
-  gtk_widget_set_tooltip_text (box, details);
+  bkl_widget_set_tooltip (box, details);
   bkl_widget_set_accessible_name (gtk_widget_get_first_child (box), details);
 }
 

@@ -218,7 +218,7 @@ bkl_settings_editor_init (BklSettingsEditor *self)
           g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "width-chars", 16, "max-width-chars", 16, NULL);
       gtk_widget_add_css_class (GTK_WIDGET (self->sources[i]), "caption");
       gtk_widget_set_hexpand (self->controls[i], TRUE);
-      gtk_widget_set_tooltip_text (self->controls[i], rows[i].hint != NULL ? _ (rows[i].hint) : NULL);
+      bkl_widget_set_tooltip (self->controls[i], rows[i].hint != NULL ? _ (rows[i].hint) : NULL);
       bkl_widget_set_accessible_name (self->controls[i], _ (rows[i].title));
       gtk_grid_attach (self->grid, g_object_new (GTK_TYPE_LABEL, "label", _ (rows[i].title), "xalign", 0.0, NULL), 0, i,
                        1, 1);
