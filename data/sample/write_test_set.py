@@ -9,7 +9,6 @@ from pathlib import Path
 
 import torch
 from PIL import Image
-
 from train import LABELS, SHAPES, Mark, read_split
 
 

@@ -8,22 +8,27 @@
 #define MOST_CHANNELS (1 << 24)
 
 static gboolean
+check_same_audit (const BklAuditStore *first, const BklAuditStore *store, GError **error)
+{
+  return bkl_audit_check_settings (store, first->settings, error)
+         && (bkl_audit_has_same_fact (store, first->facts, "list")
+             || BKL_FAIL (error, INPUT,
+                          _ ("“%s” and “%s” differ in their list of pictures or in the true classes. Run all shards "
+                             "again: each does only what is new."),
+                          first->title, store->title));
+}
+
+static gboolean
 add_store (BklAudit *audit, const char *path, GError **error)
 {
   g_autoptr (BklAuditStore) store = bkl_audit_store_open (path, FALSE, error);
-  const BklAuditStore *first = audit->stores->len > 0 ? audit->stores->pdata[0] : NULL;
 
   if (store == NULL)
     return FALSE;
   if (store->settings == NULL) /* Its run was stopped at the very start. */
     return TRUE;
-  if (first != NULL && !bkl_audit_check_settings (store, first->settings, error))
+  if (audit->stores->len > 0 && !check_same_audit (audit->stores->pdata[0], store, error))
     return FALSE;
-  if (first != NULL && !bkl_audit_has_same_fact (store, first->facts, "list"))
-    return BKL_FAIL (error, INPUT,
-                     _ ("“%s” and “%s” differ in their list of pictures or in the true classes. Run all shards again: "
-                        "each does only what is new."),
-                     first->title, store->title);
   for (guint i = 0; i < audit->stores->len; i++)
     {
       const BklAuditStore *other = audit->stores->pdata[i];

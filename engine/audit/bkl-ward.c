@@ -51,8 +51,8 @@ merge (Forest *forest, guint a, guint b)
 GArray *
 bkl_ward_cluster (float *distances, guint n, guint *order)
 {
-  g_autofree guint *sizes = g_new (guint, n), *next = g_new (guint, n), *last = g_new (guint, n);
-  g_autofree guint *chain = g_new (guint, n), *places = g_new (guint, n);
+  g_autofree guint *sizes = g_new0 (guint, n), *next = g_new0 (guint, n), *last = g_new0 (guint, n);
+  g_autofree guint *chain = g_new0 (guint, n), *places = g_new0 (guint, n);
   Forest forest = { distances, n, sizes, next, last };
   GArray *clusters = g_array_new (FALSE, FALSE, sizeof (BklCluster));
   guint length = 0;
