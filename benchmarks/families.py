@@ -11,6 +11,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnxruntime
@@ -42,7 +43,7 @@ LOGITS_TOLERANCE = 1e-4
 HEATMAP_TOLERANCE = 1e-2
 PHOTOS = sorted((Path(__file__).resolve().parent.parent / "data" / "photos").glob("*.jpg"))
 
-Array = NDArray[np.float32]
+Array: TypeAlias = NDArray[np.float32]
 
 
 def load_photos(size: int) -> torch.Tensor:
@@ -84,7 +85,7 @@ def distance(result: Array, expected: Array) -> float:
     return float(np.linalg.norm(result - expected) / np.linalg.norm(expected))
 
 
-def run_cli(command: list[str], verb: str, model: Path, picture: str = "input.npy") -> tuple[Array, dict]:
+def run_cli(command: list[str], verb: str, model: Path, picture: str = "input.npy") -> tuple[Array, dict[str, Any]]:
     out = model.with_suffix(f".{verb}.npy")
     arguments = [verb, str(model), str(model.parent / picture), "--json", "--npy", str(out)]
     done = subprocess.run([command[0], *arguments, *command[1:]], capture_output=True, text=True, check=False)

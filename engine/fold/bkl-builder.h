@@ -23,10 +23,10 @@ typedef struct
 void bkl_builder_add (BklBuilder *builder, const BklNode *node, BklTensor **results);
 
 /* The same, without looking for a lowering. */
-void bkl_builder_add_plain (BklBuilder *builder, const BklNode *node, BklTensor **results);
+void bkl_builder_add_plain (BklBuilder *builder, const BklNode *given, BklTensor **results);
 
-/* Folds a subgraph of `node` in, with these inputs. Returns its outputs, or NULL. bkl-fold.c has it. */
-GPtrArray *bkl_builder_add_subgraph (BklBuilder *builder, const BklNode *node, const BklGraph *subgraph,
+/* Folds a subgraph of `owner` in, with these inputs. Returns its outputs, or NULL. bkl-fold.c has it. */
+GPtrArray *bkl_builder_add_subgraph (BklBuilder *builder, const BklNode *owner, const BklGraph *subgraph,
                                      const GPtrArray *inputs);
 
 /* An inner tensor of the node that is being lowered. */

@@ -21,7 +21,7 @@ typedef struct
 extern const BklEvaluatorFamily bkl_index_evaluators, bkl_layout_evaluators, bkl_math_evaluators;
 
 /* Evaluates a node by its operator's forward pass. */
-BklArray *bkl_evaluator_run_operator (BklNode *node, GError **error);
+BklArray *bkl_evaluator_run_operator (BklNode *given, GError **error);
 
 /* A new array of zeros, unless it would be too large to fold. */
 BklArray *bkl_evaluator_allocate (BklType type, const BklShape *shape, GError **error);

@@ -96,24 +96,35 @@ lower_lp_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
 }
 
 static gboolean
-has_live_statistics (const BklNode *node)
+has_own_statistics (const BklNode *node)
 {
-  return (bkl_node_is_live (node, 3) || bkl_node_is_live (node, 4)) && bkl_node_get_int (node, "training_mode", 0) == 0;
+  return bkl_infer_is_training (node) ? bkl_node_constant (node, 0) != NULL
+                                      : bkl_node_is_live (node, 3) || bkl_node_is_live (node, 4);
 }
 
-/* TensorFlow writes a LayerNorm as a BatchNorm with the picture's own mean and variance. */
+static BklTensor *
+average_each_channel (BklBuilder *builder, BklTensor *x)
+{
+  static const gint64 others[BKL_MAX_RANK] = { 0, 2, 3, 4, 5, 6 };
+
+  return BKL_BUILD (builder, "ReduceMean", x, bkl_build_ints (builder, others, MAX (x->shape.rank, 2) - 1));
+}
+
+/* TensorFlow writes a LayerNorm as a BatchNorm with the picture's own mean and variance. NFNet and BiT standardise
+ * their weights with one in training mode. */
 static void
 lower_batch_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
 {
   static const gint64 per_channel[BKL_MAX_RANK] = { -1, 1, 1, 1, 1, 1, 1 };
-  BklTensor *x = bkl_node_input (node, 0), *given[5], *deviation;
+  BklTensor *x = bkl_node_input (node, 0), *given[5], *variance;
 
   for (guint i = 1; i < G_N_ELEMENTS (given); i++)
     given[i] = bkl_build_reshape (builder, bkl_node_input (node, i), per_channel, MAX (x->shape.rank, 2) - 1);
-  deviation =
-      BKL_BUILD (builder, "Add", given[4], bkl_build_number (builder, bkl_node_get_float (node, "epsilon", 1e-5)));
-  x = BKL_BUILD (builder, "Sub", x, given[3]);
-  x = BKL_BUILD (builder, "Div", x, BKL_BUILD (builder, "Sqrt", deviation));
+  x = BKL_BUILD (builder, "Sub", x, bkl_infer_is_training (node) ? average_each_channel (builder, x) : given[3]);
+  variance = bkl_infer_is_training (node) ? average_each_channel (builder, BKL_BUILD (builder, "Mul", x, x)) : given[4];
+  variance =
+      BKL_BUILD (builder, "Add", variance, bkl_build_number (builder, bkl_node_get_float (node, "epsilon", 1e-5)));
+  x = BKL_BUILD (builder, "Div", x, BKL_BUILD (builder, "Sqrt", variance));
   results[0] = BKL_BUILD (builder, "Add", BKL_BUILD (builder, "Mul", x, given[1]), given[2]);
 }
 
@@ -124,7 +135,7 @@ lower_batch_norm (BklBuilder *builder, const BklNode *node, BklTensor **results)
 
 BKL_DEFINE_LOWERINGS (math, { "MatMul", 2, lower_vector_product, .applies = has_vector },
                       { "Gemm", 2, lower_gemm, .applies = is_no_layer },
-                      { "BatchNormalization", 5, lower_batch_norm, "LiveBatchNorm", .applies = has_live_statistics },
+                      { "BatchNormalization", 5, lower_batch_norm, "LiveBatchNorm", .applies = has_own_statistics },
                       { "Mean", 1, lower_mean, .composite = "Mean" }, REDUCTION ("ReduceL1"), REDUCTION ("ReduceL2"),
                       REDUCTION ("ReduceMin"), REDUCTION ("ReduceSumSquare"),
                       { "LpNormalization", 1, lower_lp_norm, .composite = "LpNormalization" });

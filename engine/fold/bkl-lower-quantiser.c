@@ -186,7 +186,7 @@ read_reals (BklBuilder *builder, BklNode *copy)
       const BklNode *own = input != NULL && input->real != NULL ? input->real->rounded_by : NULL;
 
       if (bkl_node_is_live (copy, i)
-          && !(bkl_quantiser_is_per_tensor (own)
+          && !(own != NULL && bkl_quantiser_is_per_tensor (own)
                && have_equal_numbers (own->arrays->pdata[BKL_QUANTISER_SCALE], grid[BKL_QUANTISER_SCALE])
                && have_equal_numbers (own->arrays->pdata[BKL_QUANTISER_ZERO], grid[BKL_QUANTISER_ZERO])))
         return NULL;

@@ -96,6 +96,12 @@ bkl_infer_gather_shape (const BklNode *node, guint *axis, BklShape *shape, GErro
 }
 
 gboolean
+bkl_infer_is_training (const BklNode *node)
+{
+  return bkl_node_get_int (node, "training_mode", 0) != 0 || bkl_node_output (node, 1) != NULL;
+}
+
+gboolean
 bkl_infer_is_non_negative (const BklTensor *tensor)
 {
   for (gint64 i = 0; tensor->value != NULL && i < tensor->value->count; i++)

@@ -25,6 +25,9 @@ gboolean bkl_infer_product_shape (const BklShape *a, const BklShape *b, BklShape
 /* A Gather's axis, and its output's shape. */
 gboolean bkl_infer_gather_shape (const BklNode *node, guint *axis, BklShape *shape, GError **error);
 
+/* Of a BatchNormalization. Before opset 14, it says so by having more outputs. */
+gboolean bkl_infer_is_training (const BklNode *node);
+
 gboolean bkl_infer_is_non_negative (const BklTensor *tensor);
 
 /* Resolves an axis that may count from the back. */

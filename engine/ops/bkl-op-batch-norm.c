@@ -11,7 +11,7 @@ batch_norm_infer (BklNode *node, GError **error)
   double epsilon = bkl_node_get_float (node, "epsilon", 1e-5);
   BklShape shape = { x->rank - 1, { x->dims[1], 1, 1, 1, 1, 1, 1 } };
 
-  if (bkl_node_get_int (node, "training_mode", 0) != 0)
+  if (bkl_infer_is_training (node))
     return BKL_FAIL (error, UNSUPPORTED, _ ("It is in training mode. Call eval() on the model before exporting it."));
   for (guint i = 1; i <= 4; i++)
     if (x->rank < 2 || bkl_node_constant (node, i)->count != x->dims[1])

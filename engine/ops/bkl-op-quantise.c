@@ -60,9 +60,11 @@ quantise_infer (BklNode *node, GError **error)
   BklTensor *output = bkl_infer_like_input (node, TRUE);
   gint64 type = bkl_node_get_int (node, "output_dtype", 0);
   gboolean clamps_at_zero = TRUE;
-  BklArray *scale, *zero, *low, *high;
+  BklArray *scale = NULL, *zero = NULL, *low, *high;
 
-  if ((type != 0 && !bkl_quantiser_check_type (type, error)) || !bkl_quantiser_read (node, &scale, &zero, error))
+  if (type == 0 || bkl_quantiser_check_type (type, error))
+    bkl_quantiser_read (node, &scale, &zero, error);
+  if (zero == NULL)
     return FALSE;
   g_ptr_array_add (node->arrays, scale);
   g_ptr_array_add (node->arrays, zero);

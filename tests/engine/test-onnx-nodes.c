@@ -14,14 +14,15 @@
 
 #define INSTALLED "/usr/share/libonnx-testdata/data/node"
 
-/* The forms that are refused, with words of the message. The first match counts. */
+/* The forms that are refused, with a pattern for the message. The first match counts. */
 static const struct
 {
   const char *tests, *words;
 } refusals[] = {
   { "*pool_3d_*", "5 axes" },
   { "convtranspose_3d", "5 axes" },
-  { "*training*", "training mode" },
+  { "batchnorm*training*", "training mode|extra output" },
+  { "training*", "training mode" },
   { "dropout_default_mask*", "extra output" },
   { "maxpool_with_argmax*", "extra output" },
   { "layer_normalization*_expanded*", NULL },
@@ -198,7 +199,8 @@ run_trial (const Trial *trial, gboolean with_picture)
       for (guint device = 0; network != NULL && device < (with_picture ? BKL_TEST_N_DEVICES : 1); device++)
         assert_output (network, device, picture, expected);
     }
-  if (error != NULL && (find_refusal (trial) == NULL || strstr (error->message, find_refusal (trial)) == NULL))
+  if (error != NULL
+      && (find_refusal (trial) == NULL || !g_regex_match_simple (find_refusal (trial), error->message, 0, 0)))
     g_test_fail_printf ("Refused: %s", error->message);
   else if (error != NULL)
     g_test_message ("Refused as it should be: %s", error->message);

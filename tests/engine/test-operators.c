@@ -165,6 +165,7 @@ test_refusals (void)
     { "s = Reshape (x, [4,1,1]); w: 1x1x1; y = RNN (s, w, w, , [2])", "end before" },
     { "s = Reshape (x, [4,1,1]); w: 1x1x1; y = RNN (s, w, w) activations=Affine,", "Affine" },
     { "s = Reshape (x, [4,1,1]); w: 1x3x1; y = LSTM (s, w, w)", "LSTM" },
+    { "y, m, v = BatchNormalization (x, [1.0], [0.0], [0.0], [1.0]); z = Sum (y)", "training mode" },
     { "y = If (x)", "depends on the picture" },
     { "a = Floor (x); b = Gelu (a); y = Hardmax (b)", "Hardmax" },
   };

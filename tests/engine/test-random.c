@@ -115,6 +115,11 @@ add_block (Maker *maker)
     "Div ($, -1.5)",
     "Add ($, 0.25)",
     "Slice ($, [-1], [-99], [3], [-1])",
+    "Gelu ($)",
+    "Softmax ($) axis=1",
+    "LayerNormalization ($, 1.5, 0.25) axis=1",
+    "Attention ($, $, $)",
+    "Mul ($, $)",
   };
   int rows = maker->rows;
 
@@ -146,7 +151,7 @@ static BklQuestion *
 make_graph (guint32 seed, gboolean can_fold)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  g_autoptr (GString) text = g_string_new ("t0: 1x3x4x3");
+  g_autoptr (GString) text = g_string_new ("opset 23; t0: 1x3x4x3");
   Maker maker = { rand, text, can_fold ? "Identity ($)" : "Sum ($)", 0, 3, 4, 3 };
   int features;
 
