@@ -33,18 +33,25 @@ test_typed (void)
     }
 }
 
+static void
+run (char **command)
+{
+  int status;
+
+  g_assert_true (
+      g_spawn_sync (NULL, command, (char *[]){ NULL }, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+}
+
 /* The locale is compiled into the test's own folder, since few machines have it. */
 static void
 test_files (void)
 {
-  const char *folder = g_get_user_cache_dir ();
+  g_autofree char *folder = g_dir_make_tmp ("backlit-locale-XXXXXX", NULL);
   g_autofree char *path = g_build_filename (folder, "de", NULL);
   g_auto (BklSettings) settings = { 0 };
-  int status;
 
-  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
-  g_assert_true (g_spawn_sync (NULL, (char *[]){ "localedef", "-i", "de_DE", "-f", "UTF-8", path, NULL }, NULL,
-                               G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL));
+  run ((char *[]){ "localedef", "-i", "de_DE", "-f", "UTF-8", path, NULL });
   g_setenv ("LOCPATH", folder, TRUE);
   g_assert_nonnull (setlocale (LC_NUMERIC, "de"));
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
@@ -55,12 +62,13 @@ test_files (void)
   bkl_test_assert_setting (&settings, BKL_SETTING_FIT, "crop:0.875", BKL_SOURCE_USER);
   bkl_test_assert_setting (&settings, BKL_SETTING_MEAN, "0.5,0.25,1.5", BKL_SOURCE_METADATA);
   g_assert_nonnull (setlocale (LC_NUMERIC, "C"));
+  run ((char *[]){ "rm", "-r", folder, NULL });
 }
 
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/locale/typed", test_typed);
   g_test_add_func ("/locale/files", test_files);
   return g_test_run ();
