@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
+#include "engine/base/bkl-paths.h"
 #include "ui/bkl-preferences.h"
 #include "ui/bkl-resources.h"
 #include "ui/bkl-window.h"
@@ -88,9 +89,7 @@ main (int argc, char **argv)
   int status;
 
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, BKL_LOCALE_DIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  bkl_paths_bind_translations ();
 
   if (!parse_options (&options, argc, argv, &error))
     {

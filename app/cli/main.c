@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "app/cli/bkl-cli.h"
+#include "engine/base/bkl-paths.h"
 
 #define EXIT_USAGE 2
 
@@ -70,9 +71,7 @@ main (int argc, char **argv)
   /* Scripts read the numbers, so they keep their decimal point. */
   (void) setlocale (LC_ALL, "");
   (void) setlocale (LC_NUMERIC, "C");
-  bindtextdomain (GETTEXT_PACKAGE, BKL_LOCALE_DIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  bkl_paths_bind_translations ();
 
   if (run (argv + MIN (argc, 1), &error))
     return EXIT_SUCCESS;

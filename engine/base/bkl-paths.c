@@ -45,3 +45,30 @@ bkl_paths_find_module (const char *backend)
 
   return find (folders, name);
 }
+
+/* The folder near the program that has a catalogue in one of the user's languages, or NULL. */
+static char *
+find_locale_folder (void)
+{
+  static const char *const folders[] = { "share/locale", "po", NULL };
+
+  for (const char *const *language = g_get_language_names (); *language != NULL; language++)
+    {
+      g_autofree char *name = g_build_filename (*language, "LC_MESSAGES", GETTEXT_PACKAGE ".mo", NULL);
+      g_autofree char *path = find (folders, name);
+
+      if (path != NULL)
+        return g_strndup (path, strlen (path) - strlen (name));
+    }
+  return NULL;
+}
+
+void
+bkl_paths_bind_translations (void)
+{
+  g_autofree char *folder = find_locale_folder ();
+
+  bindtextdomain (GETTEXT_PACKAGE, folder != NULL ? folder : BKL_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+}

@@ -64,6 +64,7 @@ bkl_test_cli_run (const char *const *arguments)
   BklTestRun *run = g_new0 (BklTestRun, 1);
 
   g_assert_nonnull (g_getenv ("BACKLIT_TEST_CLI"));
+  environment = g_environ_unsetenv (environment, "LANGUAGE");
   g_strv_builder_add (builder, g_getenv ("BACKLIT_TEST_CLI"));
   g_strv_builder_addv (builder, (const char **) arguments);
   command = g_strv_builder_end (builder);
