@@ -37,7 +37,7 @@ typedef struct
 } BklChannels;
 
 /* The question's method is LRP, and it names the layer. Crops are cut from `pictures`, without the question's edits. */
-BklChannels *bkl_channels_find (BklExplainer *explainer, const BklQuestion *question, guint most,
+BklChannels *bkl_channels_find (BklExplainer *explainer, const BklQuestion *given, guint most,
                                 const char *const *pictures, BklProgress *progress, GError **error);
 
 /* Of `size`, with the channel's sign. */

@@ -49,7 +49,7 @@ BklScore *bkl_score_measure_beside_random (BklExplainer *explainer, const BklQue
                                            BklProgress *progress, GError **error);
 
 /* Only the explanation and its curves. It advances `progress` by bkl_score_count_passes(). */
-BklScore *bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *question, BklScoring scoring,
+BklScore *bkl_score_measure_curves (BklExplainer *explainer, const BklQuestion *given, BklScoring scoring,
                                     BklProgress *progress, GError **error);
 guint bkl_score_count_passes (BklScoring scoring);
 

@@ -6,7 +6,7 @@
 #include "engine/study/bkl-score.h"
 
 /* "layer3 #2, 5", or "layer3, 4 × 3 at 0, 0". A place that the model does not have stays as it was written. */
-char *bkl_word_place (const BklModel *model, const char *place);
+char *bkl_word_place (const BklModel *model, const char *text);
 
 /* "Switch off", "Scale by 2". */
 char *bkl_word_change (const BklEdit *edit);
