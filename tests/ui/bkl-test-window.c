@@ -60,3 +60,23 @@ bkl_test_find_inner_layer (const BklModel *model, BklLayerKind kind)
       return i;
   g_assert_not_reached ();
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib makes its table of quarks while it is loaded, and drops it on purpose once GTK has filled it. So what libraries
+ * allocate before the program's own constructors is not checked for leaks. */
+static void
+stop_checking (void)
+{
+  __lsan_disable ();
+}
+
+__attribute__ ((section (".preinit_array"), used)) static void (*const before_libraries) (void) = stop_checking;
+
+__attribute__ ((constructor)) static void
+start_checking (void)
+{
+  __lsan_enable ();
+}
+#endif
