@@ -23,7 +23,12 @@ bkl_builder_new_tensor (BklBuilder *builder)
 static void
 evaluate (BklBuilder *builder, BklNode *node)
 {
-  if (!bkl_constants_evaluate (node, &builder->error))
+  if (builder->bytes_left < 0)
+    BKL_BUILDER_FAIL (builder, UNSUPPORTED,
+                      _ ("The constants that the model computes are far larger than its weights."));
+  if ((builder->work_left -= bkl_constants_estimate_work (node)) < 0)
+    BKL_BUILDER_FAIL (builder, UNSUPPORTED, _ ("The constants that the model computes would take too long."));
+  if (builder->error != NULL || !bkl_constants_evaluate (node, &builder->error))
     return;
   for (guint i = 0; i < node->outputs->len && !bkl_node_is (node, "Constant"); i++)
     {
@@ -32,9 +37,6 @@ evaluate (BklBuilder *builder, BklNode *node)
       if (value != NULL && value != bkl_node_constant (node, 0))
         builder->bytes_left -= value->count * (gint64) bkl_type_held_size (value->type);
     }
-  if (builder->bytes_left < 0)
-    BKL_BUILDER_FAIL (builder, UNSUPPORTED,
-                      _ ("The constants that the model computes are far larger than its weights."));
 }
 
 void

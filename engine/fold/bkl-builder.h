@@ -16,6 +16,7 @@ typedef struct
   const BklNode *origin; /* the node that is being lowered */
   guint n_added;         /* nodes, those that were evaluated too */
   gint64 bytes_left;     /* for computed constants */
+  double work_left;      /* for computing them, in elements that are read */
   GError *error;
 } BklBuilder;
 

@@ -99,6 +99,35 @@ bkl_constants_suffice (const BklNode *node)
   return TRUE;
 }
 
+static double
+count_elements (const BklNode *node, guint index)
+{
+  return bkl_node_constant (node, index) != NULL ? (double) bkl_node_constant (node, index)->count : 0;
+}
+
+double
+bkl_constants_estimate_work (const BklNode *node)
+{
+  const double terms_per_read = 64; /* of a product on the device */
+  const BklArray *x = bkl_node_constant (node, 0), *window = bkl_node_get_array (node, "kernel_shape");
+  double work = 0, reach = (double) bkl_node_get_int (node, "size", 1);
+
+  if (x == NULL || bkl_node_is (node, "Shape") || bkl_node_is (node, "Size") || bkl_node_is (node, "Slice"))
+    return 0;
+  if (bkl_node_has_flags (node, BKL_OP_LINEAR) && x->shape.rank >= 2)
+    {
+      guint shared =
+          bkl_node_has_flags (node, BKL_OP_CONV) ? 1 : x->shape.rank - 1 - (bkl_node_get_int (node, "transA", 0) != 0);
+
+      return (double) x->count * count_elements (node, 1) / (double) MAX (x->shape.dims[shared], 1) / terms_per_read;
+    }
+  for (gint64 i = 0; window != NULL && i < window->count; i++)
+    reach *= bkl_array_get (window, i);
+  for (guint i = bkl_node_is (node, "Gather"); i < node->inputs->len; i++)
+    work += count_elements (node, i);
+  return work * (reach > 1 ? reach : 1);
+}
+
 /* Operators that only reshape or select need no second definition here. */
 static gboolean
 evaluate_view (BklNode *node, GError **error)

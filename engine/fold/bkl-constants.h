@@ -13,5 +13,8 @@ gboolean bkl_constants_know (const char *type);
 /* All those types. The caller frees the array. */
 GPtrArray *bkl_constants_list (void);
 
+/* Roughly what evaluating the node takes beside writing its output, in elements that are read. */
+double bkl_constants_estimate_work (const BklNode *node);
+
 /* Gives the node's outputs their values. The error does not name the node. */
 gboolean bkl_constants_evaluate (BklNode *node, GError **error);

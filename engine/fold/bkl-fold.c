@@ -8,6 +8,9 @@
 #define COPIES_OF_WEIGHTS 4
 #define SPARE_BYTES ((gint64) 1 << 29)
 
+/* Computing them may read so many elements for each of those bytes. */
+#define READS_PER_BYTE 1
+
 /* A graph of the file, and what stands for each of its tensors so far. */
 typedef struct
 {
@@ -265,6 +268,7 @@ bkl_network_fold (BklNetwork *network, GError **error)
   const Scope scope = { &builder, tensors, FALSE };
   const BklTensor *logits;
 
+  builder.work_left = READS_PER_BYTE * (double) builder.bytes_left;
   g_ptr_array_add (results, bkl_graph_find_tensor (file, network->logits->name));
   order = bkl_graph_sort (file, results, error);
   if (order == NULL)

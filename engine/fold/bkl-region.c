@@ -2,6 +2,9 @@
 
 #include "engine/ops/bkl-parts.h"
 
+/* Parts nest as deeply as a chain of joined nodes is long. No real one comes near this. */
+#define LONGEST_CHAIN 256
+
 gboolean
 bkl_node_is_simple (const BklNode *node)
 {
@@ -15,7 +18,7 @@ bkl_node_get_successor (const BklNetwork *network, const BklNode *node)
   const BklTensor *output = bkl_node_output (node, 0);
   BklNode *reader = output != network->logits ? bkl_tensor_get_only_reader (output) : NULL;
 
-  return bkl_node_is_simple (reader) ? reader : NULL;
+  return bkl_node_is_simple (reader) && node->n_swallowed < LONGEST_CHAIN ? reader : NULL;
 }
 
 BklArray *
@@ -154,6 +157,7 @@ take_over (BklNode *node, BklNode *member)
   if (bkl_node_output (member, 0) != bkl_node_output (node, 0))
     bkl_node_output (member, 0)->inside = bkl_node_output (node, 0);
   node->n_parameters += member->n_parameters;
+  node->n_swallowed += member->n_swallowed + 1;
 }
 
 static BklNode *

@@ -75,6 +75,7 @@ struct BklNode
   GPtrArray *sources; /* the file's nodes that it stands for; the first is the one that takes a rule */
   char *problem;      /* why it is unsupported */
   guint64 n_parameters;
+  guint n_swallowed; /* how many nodes patterns have joined into it */
   gpointer details;  /* what the operator read from the attributes; a g_rc_box */
   GPtrArray *arrays; /* the constants that it worked out */
   GPtrArray *parts;  /* nodes of its own, or NULL; see bkl-parts.h */

@@ -16,6 +16,7 @@ engine_tests = {
   'cli': true,
   'cli-studies': true,
   'damaged': false,
+  'faults': true,
   'manual': false,
   'onnx-nodes': false,
   'operators': false,
