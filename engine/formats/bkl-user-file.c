@@ -82,20 +82,27 @@ bkl_user_file_read_text (const char *path, GError **error)
   return g_strndup (text, size);
 }
 
+/* json-glib recurses without a limit, and of several documents it silently keeps the last. */
 static gboolean
-nests_too_deeply (const char *text)
+check_outline (const char *text, const char *origin, GError **error)
 {
   gboolean in_string = FALSE;
-  int depth = 0;
+  int depth = 0, n_documents = 0;
 
   for (const char *c = text; *c != '\0' && depth <= MAX_JSON_DEPTH; c++)
     if (in_string && *c == '\\' && c[1] != '\0')
       c++;
     else if (*c == '"')
       in_string = !in_string;
-    else if (!in_string)
-      depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-  return depth > MAX_JSON_DEPTH;
+    else if (!in_string && (*c == '[' || *c == '{'))
+      n_documents += depth++ == 0;
+    else if (!in_string && (*c == ']' || *c == '}'))
+      depth--;
+  if (depth > MAX_JSON_DEPTH)
+    return BKL_FAIL (error, INPUT, _ ("“%s” nests more than %d levels deep. Check that it is the right file."), origin,
+                     MAX_JSON_DEPTH);
+  return n_documents <= 1
+         || BKL_FAIL (error, INPUT, _ ("“%s” holds several JSON documents, one after another. Keep just one."), origin);
 }
 
 /* json-glib tells the line only in its message: "<data>:LINE:COLUMN: …". */
@@ -113,10 +120,9 @@ bkl_json_parse (const char *text, const char *origin, GError **error)
   g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) cause = NULL;
 
-  if (nests_too_deeply (text))
-    g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
-                 _ ("“%s” nests more than %d levels deep. Check that it is the right file."), origin, MAX_JSON_DEPTH);
-  else if (!json_parser_load_from_data (parser, text, -1, &cause) || json_parser_get_root (parser) == NULL)
+  if (!check_outline (text, origin, error))
+    return NULL;
+  if (!json_parser_load_from_data (parser, text, -1, &cause) || json_parser_get_root (parser) == NULL)
     g_set_error (error, BKL_ERROR, BKL_ERROR_INPUT,
                  _ ("“%s” is not valid JSON at line %u. Check its quotes, commas and brackets."), origin,
                  line_of (cause));

@@ -104,6 +104,7 @@ test_deep_json (void)
   g_autofree char *brackets = g_strnfill (1000000, '[');
 
   test_refused (&(LabelCase){ "deep.json", brackets, "levels deep" });
+  test_refused (&(LabelCase){ "twice.json", "[\"a\", \"b\"]\n[\"c\", \"d\"]\n", "several JSON documents" });
 }
 
 static void
