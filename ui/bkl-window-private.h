@@ -17,7 +17,7 @@ struct _BklAppWindow
   GtkWidget *spinner;
   GtkToggleButton *start_toggle, *end_toggle;
   GtkWidget *export_button;
-  BklNotice *failure;
+  BklNotice *failure, *cpu_offer;
   AdwToastOverlay *toasts;
   GtkStack *pages;
   BklClassPane *class_pane;

@@ -82,6 +82,10 @@ update (BklAppWindow *self)
   guint layer = bkl_workbench_get_layer (self->workbench);
 
   show_title (self, question);
+  bkl_notice_set_message (self->cpu_offer,
+                          bkl_workbench_has_gpu_failed (self->workbench)
+                              ? _ ("The GPU cannot answer. All your work is kept, and the CPU can go on with it.")
+                              : NULL);
   show_progress (self, question != NULL);
   gtk_widget_set_visible (self->history_buttons, question != NULL);
   for (guint i = 0; i < G_N_ELEMENTS (need_model); i++)
@@ -110,6 +114,14 @@ static void
 step (GtkWidget *widget, const char *action, GVariant *parameter G_GNUC_UNUSED)
 {
   bkl_workbench_step (BKL_WINDOW (widget)->workbench, g_str_equal (action, "win.undo") ? -1 : 1);
+}
+
+/* For this window only: the preference stays. */
+static void
+use_cpu (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  bkl_notice_set_message (BKL_WINDOW (widget)->failure, NULL);
+  bkl_workbench_set_device (BKL_WINDOW (widget)->workbench, "cpu", 0);
 }
 
 static void
@@ -239,6 +251,7 @@ bkl_window_class_init (BklAppWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, end_toggle);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, export_button);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, failure);
+  gtk_widget_class_bind_template_child (widget_class, BklAppWindow, cpu_offer);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, BklAppWindow, class_pane);
@@ -261,6 +274,7 @@ bkl_window_class_init (BklAppWindowClass *klass)
   gtk_widget_class_install_action (widget_class, "win.undo", NULL, step);
   gtk_widget_class_install_action (widget_class, "win.redo", NULL, step);
   gtk_widget_class_install_action (widget_class, "win.dismiss", NULL, dismiss);
+  gtk_widget_class_install_action (widget_class, "win.use-cpu", NULL, use_cpu);
   gtk_widget_class_install_action (widget_class, "win.find-class", NULL, find_class);
   gtk_widget_class_install_action (widget_class, "win.toggle-panes", NULL, toggle_panes);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_z, GDK_CONTROL_MASK, "win.undo", NULL);
@@ -282,5 +296,6 @@ bkl_window_init (BklAppWindow *self)
   bkl_window_init_export (self);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.show-preferences", FALSE);
   bkl_notice_set_button (self->failure, _ ("_Dismiss"), "win.dismiss");
+  bkl_notice_set_button (self->cpu_offer, _ ("_Use the CPU"), "win.use-cpu");
   bkl_window_accept_drops (self);
 }

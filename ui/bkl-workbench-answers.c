@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "engine/base/bkl-error.h"
 #include "engine/session/bkl-question-json.h"
 #include "ui/bkl-workbench-private.h"
 
@@ -73,6 +74,7 @@ on_answered (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
     return;
 
   was_outdated = self->is_outdated;
+  self->has_gpu_failed = !self->is_on_cpu && g_error_matches (error, BKL_ERROR, BKL_ERROR_DEVICE);
   bkl_workbench_stop_asking (self);
   if (explanation != NULL)
     {
@@ -87,7 +89,7 @@ on_answered (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
       g_clear_error (&error);
       bkl_workbench_send_question (self, FALSE);
     }
-  else if (error != NULL && self->explanation != NULL && !is_answered (self))
+  else if (error != NULL && !self->has_gpu_failed && self->explanation != NULL && !is_answered (self))
     take_back (self);
   bkl_workbench_announce (self, error != NULL ? error->message : NULL);
 }
@@ -222,11 +224,15 @@ bkl_workbench_is_outdated (BklWorkbench *self)
   return self->is_outdated || bkl_workbench_is_opening (self);
 }
 
+/* Its name, and its description. */
 static gpointer
 describe_device (BklExplainer *explainer, gpointer data G_GNUC_UNUSED, GCancellable *cancellable G_GNUC_UNUSED,
                  GError **error G_GNUC_UNUSED)
 {
-  return g_strdup (bkl_device_get_description (bkl_explainer_get_device (explainer)));
+  const BklDevice *device = bkl_explainer_get_device (explainer);
+
+  return g_strdupv (
+      (GStrv) (const char *[]){ bkl_device_get_name (device), bkl_device_get_description (device), NULL });
 }
 
 /* Why a device cannot be opened is said when a question fails for it. */
@@ -234,14 +240,15 @@ static void
 on_device_described (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GError) error = NULL;
-  char *description = bkl_engine_run_finish (result, &error);
+  g_auto (GStrv) words = bkl_engine_run_finish (result, &error);
   BklWorkbench *self = data;
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   g_clear_object (&self->naming_device);
   g_free (self->device);
-  self->device = description != NULL ? description : g_strdup (_ ("The chosen device is missing"));
+  self->device = g_strdup (words != NULL ? words[1] : _ ("The chosen device is missing"));
+  self->is_on_cpu = words != NULL && g_str_equal (words[0], "cpu");
   bkl_workbench_announce (self, NULL);
 }
 
@@ -273,16 +280,23 @@ bkl_workbench_set_device (BklWorkbench *self, const char *device, guint threads)
   cancel (&self->naming_device);
   g_clear_pointer (&self->engine, retire_engine);
   self->engine = bkl_engine_new (device, threads);
+  self->has_gpu_failed = FALSE;
 
   g_free (self->device);
   /* Translators: “auto”, or a name such as “cuda”. */
   self->device = g_strdup_printf (_ ("Device: %s"), name);
   self->naming_device = g_cancellable_new ();
-  bkl_engine_run (self->engine, &(BklWork){ .run = describe_device, .free_result = g_free }, BKL_PRIORITY_USER,
-                  self->naming_device, on_device_described, self);
+  bkl_engine_run (self->engine, &(BklWork){ .run = describe_device, .free_result = (GDestroyNotify) g_strfreev },
+                  BKL_PRIORITY_USER, self->naming_device, on_device_described, self);
   if (self->history != NULL)
     bkl_workbench_send_question (self, FALSE);
   bkl_workbench_announce (self, NULL);
+}
+
+gboolean
+bkl_workbench_has_gpu_failed (BklWorkbench *self)
+{
+  return self->has_gpu_failed;
 }
 
 BklEngine *

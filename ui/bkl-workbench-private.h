@@ -22,6 +22,7 @@ struct _BklWorkbench
 
   BklEngine *engine;
   char *device;
+  gboolean is_on_cpu, has_gpu_failed;
   GCancellable *naming_device;
   BklAlbum *album;
 

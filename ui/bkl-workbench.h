@@ -119,6 +119,9 @@ const char *bkl_workbench_get_problem (BklWorkbench *self);
 /* For people. */
 const char *bkl_workbench_get_device (BklWorkbench *self);
 
+/* Whether the last question failed for the device, and that is not the CPU. */
+gboolean bkl_workbench_has_gpu_failed (BklWorkbench *self);
+
 BklAlbum *bkl_workbench_get_album (BklWorkbench *self);
 
 /* Whether a file is being read or a question answered, and whether anything is being worked out beside that. */

@@ -5,7 +5,8 @@
  * the GPU's result as long as a thread reads only what higher threads have left in shared memory, as in a reduction.
  * It proves indexing and formulas, and says nothing about speed or races.
  *
- * $BACKLIT_STAND_IN_FAULT makes it play a broken machine: no-driver, old-driver, no-gpu, old-gpu or no-cublas.
+ * $BACKLIT_STAND_IN_FAULT makes it play a broken machine: no-driver, old-driver, no-gpu, old-gpu, no-cublas or
+ * bad-kernel.
  */
 
 #pragma once

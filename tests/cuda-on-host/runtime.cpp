@@ -259,7 +259,7 @@ cudaStreamSynchronize (cudaStream_t stream)
   if (disturbs_capture ())
     return fail (cudaErrorStreamCaptureUnsupported);
   for (const Work &work : stream->queue)
-    stream->faulted = stream->faulted || !work ();
+    stream->faulted = stream->faulted || has_fault ("bad-kernel") || !work ();
   stream->queue.clear ();
   return stream->faulted ? fail (cudaErrorIllegalAddress) : cudaSuccess;
 }

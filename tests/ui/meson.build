@@ -29,7 +29,7 @@ foreach name, sources : {'window': [], 'window-panes': [], 'window-questions': [
       link_with: [window_driver, window_helpers, drawing_helpers, engine_test_support],
       dependencies: ui_dep,
     ),
-    depends: [data_targets, backlit_cli],
+    depends: [data_targets, backlit_cli, gpu_modules],
     env: engine_test_env,
     suite: 'window',
     protocol: 'tap',

@@ -178,9 +178,32 @@ test_export (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_true (shows (find (f->window, "failure"), "Cannot write"));
 }
 
+/* The class that was chosen as the GPU failed is the one that the CPU then explains. */
+static void
+test_failing_gpu (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  BklQuestion *question;
+
+  bkl_workbench_set_device (f->workbench, "cuda-on-host", 1);
+  settle (f);
+  g_assert_null (find_nth (f->window, "cpu_offer", 0));
+  g_setenv ("BACKLIT_STAND_IN_FAULT", "bad-kernel", TRUE);
+  question = bkl_question_copy (bkl_workbench_get_question (f->workbench));
+  question->target = 7;
+  bkl_workbench_ask (f->workbench, question);
+  settle (f);
+  g_setenv ("BACKLIT_STAND_IN_FAULT", "", TRUE);
+  g_assert_true (shows (f->window, "The GPU has failed"));
+  act (find (f->window, "cpu_offer"), "win.use-cpu");
+  g_assert_cmpuint (settle (f)->target, ==, 7);
+  g_assert_true (g_str_has_prefix (settle (f)->device, "CPU"));
+  g_assert_null (find_nth (f->window, "cpu_offer", 0));
+}
+
 int
 main (int argc, char **argv)
 {
+  g_setenv ("BACKLIT_STAND_IN_FAULT", "", TRUE); /* Adding a variable while threads run would race with their reads. */
   bkl_test_init_window (&argc, &argv);
   g_test_add ("/window/sample", Fixture, NULL, set_up, test_sample, tear_down);
   g_test_add ("/window/classes", Fixture, NULL, set_up, test_classes, tear_down);
@@ -189,5 +212,6 @@ main (int argc, char **argv)
   g_test_add ("/window/graph-framing", Fixture, NULL, set_up, test_graph_framing, tear_down);
   g_test_add ("/window/bad-files", Fixture, NULL, set_up, test_bad_files, tear_down);
   g_test_add ("/window/export", Fixture, NULL, set_up, test_export, tear_down);
+  g_test_add ("/window/failing-gpu", Fixture, NULL, set_up, test_failing_gpu, tear_down);
   return g_test_run ();
 }
