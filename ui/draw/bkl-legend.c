@@ -5,6 +5,7 @@
 #include "ui/draw/bkl-wording.h"
 
 #define WIDEST_BAR 420.0
+#define NARROWEST_WORDED_BAR 240.0 /* below this, only the numbers fit */
 #define BAR_HEIGHT 10.0
 #define LINE_HEIGHT 17.0
 #define TEXT_SIZE 12.0
@@ -49,6 +50,7 @@ paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklP
 {
   gboolean is_gradient = legend->method == BKL_METHOD_GRADIENT || legend->method == BKL_METHOD_SMOOTHGRAD;
   double width = MIN (area->width, WIDEST_BAR);
+  gboolean is_bare = legend->method == BKL_METHOD_NONE || width < NARROWEST_WORDED_BAR;
   BklRect bar = { area->x + (area->width - width) / 2, area->y, width, BAR_HEIGHT };
   BklRect line = { bar.x, bar.y + BAR_HEIGHT + 2, width, LINE_HEIGHT };
   BklTextStyle style = { .size = TEXT_SIZE, .colour = palette->text };
@@ -59,9 +61,9 @@ paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklP
   g_autofree char *high = g_strdup_printf (is_gradient ? _ ("raises %s") : _ ("for %s"), legend->high);
 
   paint_bar (cr, &bar, legend, palette);
-  bkl_paint_text (cr, legend->method == BKL_METHOD_NONE ? legend->low : low, &line, &style);
+  bkl_paint_text (cr, is_bare ? legend->low : low, &line, &style);
   style.align = BKL_TEXT_END;
-  bkl_paint_text (cr, legend->method == BKL_METHOD_NONE ? legend->high : high, &line, &style);
+  bkl_paint_text (cr, is_bare ? legend->high : high, &line, &style);
   style.align = BKL_TEXT_CENTRE;
   bkl_paint_text (cr, "0", &line, &style);
 

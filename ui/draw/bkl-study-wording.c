@@ -98,7 +98,5 @@ bkl_word_checks (const BklScore *score)
 char *
 bkl_word_correlation (double correlation)
 {
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-  return g_strdup (isfinite (correlation) ? g_ascii_formatd (digits, sizeof digits, "%.2f", correlation) : "-");
+  return isfinite (correlation) ? g_strdup_printf ("%.2f", correlation) : g_strdup ("-");
 }

@@ -15,7 +15,7 @@ bkl_word_number (double value)
   if (!isfinite (value))
     return g_strdup (_ ("not finite"));
 
-  g_ascii_formatd (digits, sizeof digits, magnitude >= 100 && magnitude < 1e5 ? "%.0f" : "%.3g", magnitude);
+  g_snprintf (digits, sizeof digits, magnitude >= 100 && magnitude < 1e5 ? "%.0f" : "%.3g", magnitude);
   text = g_string_new (value < 0 ? "−" : "");
   g_string_append (text, digits);
   g_string_replace (text, "e-0", "e-", 1);
