@@ -95,6 +95,8 @@ drag (Fixture *f, guint view, guint from, guint to)
 static void
 test_boxes (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
+  GtkWidget *menu;
+
   bkl_workbench_choose_layer (f->workbench, LAYER);
   settle (f);
   drag (f, 1, 0, 2);
@@ -103,7 +105,10 @@ test_boxes (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_true (g_str_has_suffix (get_question (f)->through->pdata[0], "@3,3,3,3"));
   g_assert_cmpfloat (settle (f)->entries[LAYER].map.values[0], ==, 0);
 
-  g_assert_true (gtk_widget_activate_action (drag (f, 0, 1, 4), "box.paint", "d", 0.0));
+  menu = find (drag (f, 0, 1, 4), "GtkPopoverMenu");
+  settle (f);
+  g_signal_emit_by_name (find (menu, "GtkModelButton"), "clicked");
+  g_assert_false (gtk_widget_get_visible (menu));
   g_assert_cmpuint (settle (f)->ranking[0], ==, TROUSER);
   g_assert_true (shows (f->window, "Paint over: image, 4 × 4 at 1, 1"));
 }
