@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import torch
-from measuring import PHOTO, judge, run
+from measuring import PHOTO, explain, judge, run
 from race import export, make_model
 
 # It is as lean as it can be: no weights are initialised, and no plotting library is loaded.
@@ -40,9 +40,9 @@ def main() -> int:
         onnx, weights, png = (Path(folder, name) for name in ("model.onnx", "model.pt", "map.png"))
         export(model, torch.zeros(1, 3, 224, 224), onnx)
         torch.save(model.state_dict(), weights)
-        with_backlit = [options.cli, "explain", onnx, PHOTO, "--preset", "epsilon-plus-flat", "--device", "cpu", "-o"]
+        with_backlit = [onnx, PHOTO, "--preset", "epsilon-plus-flat", "--device", "cpu", "-o"]
         pairs = [
-            (run(sys.executable, "-c", WITH_ZENNIT, weights, PHOTO, png), run(*with_backlit, png))
+            (run(sys.executable, "-c", WITH_ZENNIT, weights, PHOTO, png), explain(options.cli, *with_backlit, png))
             for _ in range(options.runs)
         ]
     times = [1000 * statistics.median(pair[side].seconds for pair in pairs) for side in (0, 1)]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from measuring import bench, judge, run
+from measuring import bench, explain, judge
 from onnx import helper, numpy_helper
 
 CHANNELS = 64
@@ -54,7 +54,7 @@ def measure(options: argparse.Namespace, blocks: int, height: int, width: int) -
     with tempfile.TemporaryDirectory() as name:
         write_network(Path(name), blocks, height, width)
         question = [f"{name}/model.onnx", f"{name}/x.npy", "--preset", "epsilon-gamma-box", "--device", options.device]
-        warm, cold = bench(options.cli, *question, "--runs", options.runs), run(options.cli, "explain", *question)
+        warm, cold = bench(options.cli, *question, "--runs", options.runs), explain(options.cli, *question)
     return {
         "new image, ms": warm["new_image_ms"],
         "new target, ms": warm["new_target_ms"],

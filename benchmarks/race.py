@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+import measuring
 import numpy as np
 import timm
 import torch
@@ -28,7 +29,7 @@ import zennit.composites
 import zennit.core
 import zennit.rules
 import zennit.torchvision
-from measuring import PHOTO, bench, judge, run
+from measuring import PHOTO, PROCESSOR_TIME, bench, judge, now
 from PIL import Image
 from torch import nn
 
@@ -112,7 +113,7 @@ def enter_lxt(stack: ExitStack, model: nn.Module) -> None:
 
 def time_ms(work: Callable[[], object], runs: int) -> float:
     work()
-    return 1000 * statistics.median(timeit.repeat(work, number=1, repeat=runs))
+    return 1000 * statistics.median(timeit.repeat(work, timer=now, number=1, repeat=runs))
 
 
 def ask_peer(model: nn.Module, x: torch.Tensor, preset: str, runs: int) -> tuple[float, float, torch.Tensor]:
@@ -142,10 +143,10 @@ def hold(name: str, options: argparse.Namespace, folder: Path) -> bool:
     export(model, x, folder / "model.onnx")
     np.save(folder / "x.npy", x.numpy())
     question = [folder / "model.onnx", folder / "x.npy", "--preset", race.preset, "--target", TARGET]
-    question += ["--device", options.device, "--threads", torch.get_num_threads()]
+    question += ["--device", options.device]
     if race.preset == "epsilon-gamma-box":
         question += ["--rule", "first=zbox:-3,3"]
-    run(options.cli, "explain", *question, "--npy", folder / "map.npy")
+    measuring.explain(options.cli, *question, "--npy", folder / "map.npy")
     ours = bench(options.cli, *question, "--runs", options.runs)
     image_ms, target_ms, expected = ask_peer(model.to(options.device), x.to(options.device), race.preset, options.runs)
 
@@ -173,6 +174,8 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.races) - set(RACES):
         parser.error(f"there is no race {min(unknown)}")
+    if PROCESSOR_TIME:
+        torch.set_num_threads(1)
     torch.backends.cudnn.allow_tf32 = False
     with tempfile.TemporaryDirectory() as folder:
         verdicts = [hold(name, options, Path(folder)) for name in options.races]

@@ -252,6 +252,8 @@ add_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
       CALL ("head", take_setting, N_ ("How logits become probabilities: softmax, sigmoid or none"), N_ ("NAME")) },
     { BKL_OPTIONS_MODEL,
       TEXT ("logits", 0, &options->logits, N_ ("The output or inner tensor that holds the logits"), N_ ("NAME")) },
+    { BKL_OPTIONS_RUNS, FLAG ("processor-time", 0, &options->processor_time,
+                              N_ ("Count the time on the processor, of all threads, and not on the clock")) },
     { BKL_OPTIONS_RUNS, CALL ("batch", take_count, N_ ("Also time a batch of so many images"), N_ ("NUMBER")) },
     { BKL_OPTIONS_RUNS, CALL ("runs", take_count, N_ ("How often to time each"), N_ ("NUMBER")) },
     { BKL_OPTIONS_DEVICE, TEXT ("device", 0, &options->device, N_ ("auto, cpu, cuda or cuda:K"), N_ ("NAME")) },

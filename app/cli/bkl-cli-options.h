@@ -58,6 +58,7 @@ typedef struct
   char *out, *classes, *masks;
   gboolean explains_prediction;
   guint shard, n_shards, batch; /* 0 if they were not given */
+  gboolean processor_time;
 } BklCliOptions;
 
 /* Takes the options out of `arguments`, whose first is the verb. What can be checked without a model is checked here.

@@ -1,3 +1,5 @@
+#include <time.h>
+
 #include "app/cli/bkl-cli.h"
 #include "engine/bkl-planning.h"
 #include "engine/explain/bkl-batch.h"
@@ -30,6 +32,13 @@ change_rule (BklCli *cli G_GNUC_UNUSED, BklQuestion *question, guint run)
   if (run > 0)
     g_ptr_array_remove_index (question->rules, question->rules->len - 1);
   g_ptr_array_add (question->rules, g_strdup_printf ("conv=gamma:%g", 0.3 + 0.01 * (run % 20)));
+}
+
+/* In microseconds. */
+static gint64
+now (const BklCli *cli)
+{
+  return cli->options.processor_time ? (gint64) clock () * G_USEC_PER_SEC / CLOCKS_PER_SEC : g_get_monotonic_time ();
 }
 
 static int
@@ -90,9 +99,9 @@ measure (BklCli *cli, const Figure *figure, GError **error)
 
       figure->change (cli, question, run);
       before = bkl_device_get_traffic (cli->device);
-      times[run] = -g_get_monotonic_time ();
+      times[run] = -now (cli);
       explanation = bkl_explainer_ask (cli->explainer, question, NULL, error);
-      times[run] += g_get_monotonic_time ();
+      times[run] += now (cli);
       if (explanation == NULL)
         return FALSE;
     }
@@ -125,11 +134,11 @@ measure_batch (BklCli *cli, const BklExplanation *one, GError **error)
     {
       bkl_trace_forget_input (trace);
       before = bkl_device_get_traffic (cli->device);
-      times[run] = -g_get_monotonic_time ();
+      times[run] = -now (cli);
       if (!bkl_trace_set_input (trace, inputs, error) || !bkl_trace_read_logits (trace, logits, NULL, error)
           || !bkl_trace_set_start (trace, start, error) || !bkl_trace_read_wanted (trace, maps, NULL, error))
         return FALSE;
-      times[run] += g_get_monotonic_time ();
+      times[run] += now (cli);
     }
   report_median (cli, &figure, times, pictures);
   report_traffic (cli, &figure, before);
