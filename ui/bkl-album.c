@@ -2,6 +2,9 @@
 
 #include "engine/base/bkl-error.h"
 
+/* About as many as are in view. */
+#define N_FIRST_PICTURES 9
+
 struct _BklAlbum
 {
   GObject parent_instance;
@@ -22,7 +25,7 @@ struct _BklAlbum
 
 G_DEFINE_FINAL_TYPE (BklAlbum, bkl_album, G_TYPE_OBJECT)
 
-static guint arrived_signal, finished_signal;
+static guint arrived_signal, finished_signal, predicted_signal;
 
 /* The worker sets one of `picture` and `contents`. */
 typedef struct
@@ -123,6 +126,8 @@ on_predicted (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data
   g_clear_object (&self->predicting);
   bkl_picture_set_prediction (get_picture (self, self->n_predicted++), answer);
   predict_next (self);
+  if (self->n_predicted <= N_FIRST_PICTURES && !bkl_album_is_predicting_first (self))
+    g_signal_emit (self, predicted_signal, 0);
 }
 
 static void
@@ -150,6 +155,12 @@ bkl_album_predict (BklAlbum *self, BklEngine *engine)
     }
   self->engine = engine;
   predict_next (self);
+}
+
+gboolean
+bkl_album_is_predicting_first (BklAlbum *self)
+{
+  return self->predicting != NULL && self->n_predicted < N_FIRST_PICTURES;
 }
 
 static void
@@ -398,6 +409,7 @@ bkl_album_class_init (BklAlbumClass *klass)
   G_OBJECT_CLASS (klass)->finalize = bkl_album_finalize;
   arrived_signal = g_signal_new ("arrived", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                                  BKL_TYPE_PICTURE);
+  predicted_signal = g_signal_new ("predicted", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   finished_signal =
       g_signal_new ("finished", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }

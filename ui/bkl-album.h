@@ -3,6 +3,7 @@
  *
  * Signals:
  *   arrived (BklPicture *)    the first good picture of each call to bkl_album_add()
+ *   predicted ()              the first few pictures have their predictions
  *   finished (const char *)   nothing is left to read; one message on all files that were refused, or NULL */
 
 #pragma once
@@ -32,6 +33,7 @@ void bkl_album_refresh (BklAlbum *self, BklModel *model);
 /* Gives the pictures their predictions, one by one in the background. NULL pauses that. The engine must last until the
  * next call. */
 void bkl_album_predict (BklAlbum *self, BklEngine *engine);
+gboolean bkl_album_is_predicting_first (BklAlbum *self);
 
 /* Both include files that wait to be read. Those have no checksum. */
 GStrv bkl_album_list_paths (BklAlbum *self);

@@ -14,6 +14,9 @@
 #include "ui/draw/bkl-depth.h"
 #include "ui/draw/bkl-wording.h"
 
+/* With less room, the plain picture gives way to the map. */
+#define LEAST_WIDTH_FOR_PICTURE 440
+
 struct _BklHeatmapPane
 {
   BklPane parent_instance;
@@ -26,6 +29,7 @@ struct _BklHeatmapPane
   BklHeatmapView *input_view;
   BklHeatmapView *second_view;
   GtkLabel *problem;
+  gboolean is_narrow;
 };
 
 G_DEFINE_FINAL_TYPE (BklHeatmapPane, bkl_heatmap_pane, BKL_TYPE_PANE)
@@ -72,9 +76,28 @@ update (BklPane *pane, BklWorkbench *workbench)
   gtk_label_set_text (self->problem, problem != NULL ? problem : "");
   bkl_heatmap_view_show (self->input_view, explanation, 0, show, &drawing->look);
   bkl_heatmap_view_show (self->second_view, explanation, layer, layer > 0 ? show : BKL_SHOW_PICTURE, &drawing->look);
+  gtk_widget_set_visible (gtk_widget_get_last_child (self->maps), layer > 0 || !self->is_narrow);
   bkl_widget_set_css_class (self->maps, "outdated", bkl_workbench_is_outdated (workbench));
   if (explanation != NULL)
     show_words (self, explanation);
+}
+
+static gboolean
+update_once (GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+  bkl_pane_update (BKL_PANE (widget));
+  return G_SOURCE_REMOVE;
+}
+
+/* Nothing may be hidden while it is being laid out, so that waits for the next frame. */
+static void
+on_map_resized (BklHeatmapPane *self)
+{
+  gboolean is_narrow = gtk_widget_get_width (self->maps) < LEAST_WIDTH_FOR_PICTURE;
+
+  if (is_narrow != self->is_narrow)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), update_once, NULL, NULL);
+  self->is_narrow = is_narrow;
 }
 
 static void
@@ -145,5 +168,6 @@ static void
 bkl_heatmap_pane_init (BklHeatmapPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (self->input_view, "resize", G_CALLBACK (on_map_resized), self);
   bkl_heatmap_view_link (self->input_view, self->second_view);
 }

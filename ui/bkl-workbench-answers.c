@@ -140,6 +140,15 @@ new_inspection (BklWorkbench *self, const BklQuestion *for_cards)
   return question;
 }
 
+static gboolean
+has_busy_aside (BklWorkbench *self)
+{
+  for (guint i = 0; i < BKL_N_ASIDES; i++)
+    if (bkl_aside_is_busy (self->asides[i]))
+      return TRUE;
+  return FALSE;
+}
+
 /* All of it gives way while the user's own question is open. */
 void
 bkl_workbench_update_asides (BklWorkbench *self)
@@ -158,7 +167,7 @@ bkl_workbench_update_asides (BklWorkbench *self)
     }
   for (guint i = 0; i < BKL_N_ASIDES; i++)
     bkl_aside_ask (self->asides[i], self->engine, questions[i]);
-  bkl_album_predict (self->album, is_free && !bkl_workbench_has_work_aside (self) ? self->engine : NULL);
+  bkl_album_predict (self->album, is_free && !has_busy_aside (self) ? self->engine : NULL);
 }
 
 BklExplanation *
@@ -212,10 +221,7 @@ bkl_workbench_is_busy (BklWorkbench *self)
 gboolean
 bkl_workbench_has_work_aside (BklWorkbench *self)
 {
-  for (guint i = 0; i < BKL_N_ASIDES; i++)
-    if (bkl_aside_is_busy (self->asides[i]))
-      return TRUE;
-  return FALSE;
+  return has_busy_aside (self) || bkl_album_is_predicting_first (self->album);
 }
 
 gboolean

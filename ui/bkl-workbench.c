@@ -260,6 +260,12 @@ on_picture_arrived (BklWorkbench *self, BklPicture *picture)
 }
 
 static void
+on_predicted (BklWorkbench *self)
+{
+  bkl_workbench_announce (self, NULL);
+}
+
+static void
 bkl_workbench_finalize (GObject *object)
 {
   BklWorkbench *self = BKL_WORKBENCH (object);
@@ -311,6 +317,7 @@ bkl_workbench_init (BklWorkbench *self)
     self->asides[i] = bkl_aside_new (on_aside_answered, self);
   self->album = bkl_album_new ();
   g_signal_connect_object (self->album, "arrived", G_CALLBACK (on_picture_arrived), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->album, "predicted", G_CALLBACK (on_predicted), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->album, "finished", G_CALLBACK (bkl_workbench_announce), self, G_CONNECT_SWAPPED);
 }
 

@@ -6,6 +6,7 @@
 
 #define WIDEST_BAR 420.0
 #define NARROWEST_WORDED_BAR 240.0 /* below this, only the numbers fit */
+#define LEAST_WIDTH_WITH_ZERO 150.0
 #define BAR_HEIGHT 10.0
 #define LINE_HEIGHT 17.0
 #define TEXT_SIZE 12.0
@@ -65,7 +66,8 @@ paint_legend (cairo_t *cr, const BklRect *area, const Legend *legend, const BklP
   style.align = BKL_TEXT_END;
   bkl_paint_text (cr, is_bare ? legend->high : high, &line, &style);
   style.align = BKL_TEXT_CENTRE;
-  bkl_paint_text (cr, "0", &line, &style);
+  if (width >= LEAST_WIDTH_WITH_ZERO)
+    bkl_paint_text (cr, "0", &line, &style);
 
   style.colour = palette->dim_text;
   style.size = TEXT_SIZE - 1;
