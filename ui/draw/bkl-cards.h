@@ -28,7 +28,7 @@ void bkl_cards_free (BklCards *cards);
 /* With the look's colours. */
 const BklPalette *bkl_cards_get_palette (const BklCards *cards);
 
-/* (x, y) is the card's top left corner. */
-void bkl_cards_paint (BklCards *cards, cairo_t *cr, guint part, double x, double y, BklCardFlags flags);
+/* `index` is a part's, and (x, y) is the card's top left corner. */
+void bkl_cards_paint (BklCards *cards, cairo_t *cr, guint index, double x, double y, BklCardFlags flags);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklCards, bkl_cards_free)

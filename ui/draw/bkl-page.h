@@ -15,7 +15,7 @@ void bkl_page_free (BklPage *page);
 
 void bkl_page_get_size (const BklPage *page, double *width, double *height);
 
-/* A BklPaintFunc. */
-void bkl_page_paint (cairo_t *cr, gpointer page);
+/* A BklPaintFunc, whose data is the page. */
+void bkl_page_paint (cairo_t *cr, gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklPage, bkl_page_free)
