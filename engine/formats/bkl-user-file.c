@@ -82,27 +82,45 @@ bkl_user_file_read_text (const char *path, GError **error)
   return g_strndup (text, size);
 }
 
+/* The last character of the string or comment that starts at `c`; else `c`. json-glib takes single quotes too. */
+static const char *
+skip_text (const char *c)
+{
+  const char *end = c + 1;
+
+  if (c[0] == '/' && c[1] == '*')
+    return (end = strstr (c + 2, "*/")) != NULL ? end + 1 : c + strlen (c) - 1;
+  if (*c == '/')
+    return c + strcspn (c, "\n") - 1;
+  if (*c != '"' && *c != '\'')
+    return c;
+  while (*end != '\0' && *end != *c)
+    end += *c == '"' && *end == '\\' && end[1] != '\0' ? 2 : 1;
+  return *end != '\0' ? end : end - 1;
+}
+
 /* json-glib recurses without a limit, and of several documents it silently keeps the last. */
 static gboolean
 check_outline (const char *text, const char *origin, GError **error)
 {
-  gboolean in_string = FALSE;
+  gboolean has_other_text = FALSE;
   int depth = 0, n_documents = 0;
 
-  for (const char *c = text; *c != '\0' && depth <= MAX_JSON_DEPTH; c++)
-    if (in_string && *c == '\\' && c[1] != '\0')
-      c++;
-    else if (*c == '"')
-      in_string = !in_string;
-    else if (!in_string && (*c == '[' || *c == '{'))
+  for (const char *c = text; *c != '\0' && depth <= MAX_JSON_DEPTH; c = skip_text (c) + 1)
+    if (*c == '[' || *c == '{')
       n_documents += depth++ == 0;
-    else if (!in_string && (*c == ']' || *c == '}'))
+    else if (*c == ']' || *c == '}')
       depth--;
+    else
+      has_other_text |= depth == 0 && *c != '/' && !g_ascii_isspace (*c);
   if (depth > MAX_JSON_DEPTH)
     return BKL_FAIL (error, INPUT, _ ("“%s” nests more than %d levels deep. Check that it is the right file."), origin,
                      MAX_JSON_DEPTH);
-  return n_documents <= 1
-         || BKL_FAIL (error, INPUT, _ ("“%s” holds several JSON documents, one after another. Keep just one."), origin);
+  if (n_documents > 1)
+    return BKL_FAIL (error, INPUT, _ ("“%s” holds several JSON documents, one after another. Keep just one."), origin);
+  return !has_other_text
+         || BKL_FAIL (error, INPUT, _ ("“%s” is not one JSON object or list: it has text outside the brackets."),
+                      origin);
 }
 
 /* json-glib tells the line only in its message: "<data>:LINE:COLUMN: …". */

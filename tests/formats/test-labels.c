@@ -105,6 +105,7 @@ test_deep_json (void)
 
   test_refused (&(LabelCase){ "deep.json", brackets, "levels deep" });
   test_refused (&(LabelCase){ "twice.json", "[\"a\", \"b\"]\n[\"c\", \"d\"]\n", "several JSON documents" });
+  test_refused (&(LabelCase){ "after.json", "[\"a\", \"b\"] \"c\"", "outside the brackets" });
 }
 
 static void
