@@ -20,7 +20,7 @@ bkl_scoring_suit (const BklModel *model)
 guint
 bkl_score_count_passes (BklScoring scoring)
 {
-  return 2 * (scoring.steps + 1);
+  return 2 * scoring.steps;
 }
 
 static gsize
@@ -44,7 +44,7 @@ sum_patches (const BklScore *score)
   return sums;
 }
 
-/* The points of the two curves take turns. */
+/* The points of the two curves take turns. Their first is the explanation's own, and takes no pass. */
 typedef struct
 {
   const BklScore *score;
@@ -61,7 +61,7 @@ remove_patches (gpointer data, guint point, float *values)
   const BklModelFacts *facts = &score->explanation->question->model->facts;
   const BklArray *input = score->explanation->input->tensor;
   gsize n_pixels = input->count / facts->channels,
-        removed = (gsize) point / 2 * score->n_patches / score->scoring.steps;
+        removed = ((gsize) point / 2 + 1) * score->n_patches / score->scoring.steps;
   gsize first = point % 2 == 0 ? 0 : score->n_patches - removed;
 
   memcpy (values, input->floats, input->count * sizeof (float));
@@ -75,14 +75,31 @@ remove_patches (gpointer data, guint point, float *values)
 }
 
 static void
-take_point (gpointer data, guint point, double logit)
+set_point (const Tracing *tracing, guint point, double logit)
 {
-  const Tracing *tracing = data;
   gsize n_points = tracing->score->scoring.steps + 1, row = point % 2;
 
   tracing->curves->logits->floats[row * n_points + point / 2] = (float) logit;
   tracing->curves->score += (row == 0 ? -logit : logit) / (double) n_points;
-  bkl_progress_advance (tracing->progress, 1);
+}
+
+static void
+take_point (gpointer data, guint point, double logit)
+{
+  set_point (data, point + 2, logit);
+  bkl_progress_advance (((const Tracing *) data)->progress, 1);
+}
+
+/* With one logit, the model's own is that of the second class. */
+static double
+weigh_whole (const BklExplanation *explanation)
+{
+  const BklModel *model = explanation->question->model;
+  double sum = 0;
+
+  for (guint i = 0; i < model->facts.n_logits; i++)
+    sum += (double) explanation->weights[i] * explanation->logits[i + model->n_classes - model->facts.n_logits];
+  return sum;
 }
 
 static gboolean
@@ -98,6 +115,8 @@ trace_curves (BklExplainer *explainer, const BklScore *score, const double *sums
   for (guint i = 0; i < n; i++)
     ranks[order[i]] = i;
   curves->logits = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { 2, (gint64) steps + 1 } });
+  for (guint row = 0; row < 2; row++)
+    set_point (&tracing, row, weigh_whole (score->explanation));
   return bkl_explainer_weigh (explainer, score->explanation, &weighing, progress->cancellable, error);
 }
 

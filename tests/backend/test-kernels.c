@@ -75,30 +75,33 @@ test_layer (gconstpointer data)
   compare (c, window_trial_new (BKL_KERNEL_CONV_TRANSPOSED, &layers[c->subject].window, FALSE), 0);
 }
 
+/* GLib would not free the data of a test that is left out. */
 static void
-add_cases (const char *group, const char *name, guint subject, GTestDataFunc test)
+add_cases (GPtrArray *cases, const char *group, const char *name, guint subject, GTestDataFunc test)
 {
   for (gboolean on_gpu = FALSE; on_gpu <= TRUE; on_gpu++)
     {
       g_autofree char *path = g_strdup_printf ("/%s/%s/%s", on_gpu ? "gpu" : "cpu", group, name);
 
-      g_test_add_data_func_full (path, g_memdup2 (&(Case){ on_gpu, subject }, sizeof (Case)), test, g_free);
+      g_ptr_array_add (cases, g_memdup2 (&(Case){ on_gpu, subject }, sizeof (Case)));
+      g_test_add_data_func (path, cases->pdata[cases->len - 1], test);
     }
 }
 
 int
 main (int argc, char **argv)
 {
+  g_autoptr (GPtrArray) cases = g_ptr_array_new_with_free_func (g_free);
   int status;
 
   g_test_init (&argc, &argv, NULL);
   for (guint kernel = 0; kernel <= BKL_KERNEL_UNPOOL; kernel++)
     if (kernel != BKL_KERNEL_PACK && kernel != BKL_KERNEL_PACK_TRANSPOSED)
-      add_cases ("kernel", bkl_kernel_get_name (kernel), kernel, test_kernel);
-#define ADD_FORMULA(NAME, name, arity) add_cases ("formula", #name, BKL_FORMULA_##NAME, test_formula);
+      add_cases (cases, "kernel", bkl_kernel_get_name (kernel), kernel, test_kernel);
+#define ADD_FORMULA(NAME, name, arity) add_cases (cases, "formula", #name, BKL_FORMULA_##NAME, test_formula);
   BKL_FORMULAS (ADD_FORMULA)
   for (guint i = 0; i < G_N_ELEMENTS (layers); i++)
-    add_cases ("layer", layers[i].name, i, test_layer);
+    add_cases (cases, "layer", layers[i].name, i, test_layer);
 
   cpu = open_device ("cpu", 0);
   status = g_test_run ();

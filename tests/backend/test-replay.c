@@ -3,6 +3,7 @@
 #include "tests/backend/trial.h"
 
 #include <errno.h>
+#include <malloc.h>
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define HAS_SANITIZER 1
@@ -17,11 +18,17 @@
 
 static int watching, n_buffers;
 
+/* libgomp allocates a record for each team of one thread. That is no buffer either; the test measures its size. */
+static int last_size, team_size;
+
 static void
 note_allocation (const volatile void *data G_GNUC_UNUSED, size_t size)
 {
-  if (g_atomic_int_get (&watching) && size > LARGEST_BOOKKEEPING)
-    g_atomic_int_inc (&n_buffers);
+  if (g_atomic_int_get (&watching) && size > LARGEST_BOOKKEEPING && size != (size_t) team_size)
+    {
+      g_atomic_int_inc (&n_buffers);
+      g_atomic_int_set (&last_size, (int) size);
+    }
 }
 
 #ifdef HAS_SANITIZER
@@ -50,6 +57,13 @@ calloc (size_t nmemb, size_t size)
 {
   note_allocation (NULL, nmemb * size);
   return __libc_calloc (nmemb, size);
+}
+
+void *
+memalign (size_t alignment, size_t size)
+{
+  note_allocation (NULL, size);
+  return __libc_memalign (alignment, size);
 }
 
 int
@@ -292,6 +306,9 @@ test_no_allocation (void)
   run (segment);
 
   g_atomic_int_set (&watching, TRUE);
+#pragma omp parallel num_threads(1)
+  g_atomic_int_set (&n_buffers, 0);
+  team_size = g_atomic_int_get (&last_size);
   run (segment);
   g_assert_cmpint (g_atomic_int_get (&n_buffers), ==, 0);
 
