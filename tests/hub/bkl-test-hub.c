@@ -1,6 +1,9 @@
 #include "tests/hub/bkl-test-hub.h"
 
 #include <libsoup/soup.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 typedef struct
 {
@@ -171,11 +174,21 @@ listen_with (Servers *servers, guint index, SoupServerCallback serve)
   return g_strdup_printf ("http://127.0.0.1:%d", g_uri_get_port (uris->data));
 }
 
+void
+bkl_test_watch_leaks (gboolean watches G_GNUC_UNUSED)
+{
+#ifdef __SANITIZE_ADDRESS__
+  (watches ? __lsan_enable : __lsan_disable) ();
+#endif
+}
+
+/* libsoup's server leaks each socket that it accepts. */
 static gpointer
 serve (gpointer data)
 {
   Servers *servers = data;
 
+  bkl_test_watch_leaks (FALSE);
   g_main_context_push_thread_default (servers->context);
   while (!g_atomic_int_get (&servers->is_over))
     g_main_context_iteration (servers->context, TRUE);
@@ -187,6 +200,7 @@ serve (gpointer data)
   while (g_main_context_iteration (servers->context, FALSE))
     ;
   g_main_context_pop_thread_default (servers->context);
+  bkl_test_watch_leaks (TRUE);
   return NULL;
 }
 

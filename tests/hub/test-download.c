@@ -18,6 +18,12 @@ keep (char *text)
 }
 
 /* Each test has caches of its own, and reaches nothing but its own servers. */
+static void
+end_watch (gpointer data G_GNUC_UNUSED)
+{
+  bkl_test_watch_leaks (FALSE);
+}
+
 static BklTestHub *
 start (BklTestFault fault)
 {
@@ -25,6 +31,8 @@ start (BklTestFault fault)
                                            "HF_TOKEN_PATH", "http_proxy",   "HTTP_PROXY",     "all_proxy",
                                            "ALL_PROXY",     "no_proxy",     "NO_PROXY",       "XDG_CURRENT_DESKTOP" };
 
+  bkl_test_watch_leaks (TRUE);
+  g_test_queue_destroy (end_watch, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (variables); i++)
     g_unsetenv (variables[i]);
   g_setenv ("XDG_CACHE_HOME", g_get_user_cache_dir (), TRUE);
@@ -343,6 +351,8 @@ test_proxy (void)
 int
 main (int argc, char **argv)
 {
+  int status;
+
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/download/names", test_names);
   g_test_add_func ("/download/cache", test_cache);
@@ -357,5 +367,10 @@ main (int argc, char **argv)
   g_test_add_func ("/download/proxy", test_proxy);
   for (guint i = 0; i < G_N_ELEMENTS (fault_cases); i++)
     g_test_add_data_func (fault_cases[i].path, &fault_cases[i], test_fault);
-  return g_test_run ();
+
+  /* GLib leaks the names of each test's isolated folders. So leaks count only from a test's start() to its end. */
+  bkl_test_watch_leaks (FALSE);
+  status = g_test_run ();
+  bkl_test_watch_leaks (TRUE);
+  return status;
 }
