@@ -164,10 +164,10 @@ bkl_cpu_matmul_new (const BklCpu *cpu, const BklStep *step, GError **error)
 
   bkl_product_init (&p, step);
   batches = p.batches[0] * p.batches[1];
-  panelled = !cpu->has_panels && batches == 1 && !p.b.by_columns && p.b.pitch >= LEAST_PANELLED_PITCH;
+  panelled = cpu->micro == NULL && batches == 1 && !p.b.by_columns && p.b.pitch >= LEAST_PANELLED_PITCH;
   if (p.m <= MOST_THIN_ROWS * (panelled ? 4 : 1) && !p.a.by_columns)
     return bkl_cpu_thin_new (cpu, &p);
-  if (cpu->has_panels)
+  if (cpu->micro != NULL)
     return bkl_cpu_panels_matmul_new (cpu, &p);
 
   matmul = g_new0 (Matmul, 1);

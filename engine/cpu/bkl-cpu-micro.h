@@ -1,4 +1,4 @@
-/* The innermost loops of bkl-cpu-panels.c, for AVX-512. Call them only if bkl_cpu_panels_are_supported(). */
+/* The innermost loops of bkl-cpu-panels.c. They are compiled once for each kind of vector. */
 
 #pragma once
 
@@ -6,8 +6,14 @@
 
 /* A piece is up to BKL_PIECE_DEPTH rows of BKL_PANEL weights each, without gaps. It fits the first cache. */
 #define BKL_PANEL 64
+#define BKL_PANEL_BYTES_LOG 8
 #define BKL_PIECE_DEPTH 128
+
+/* The floats in a cache line, and in the longest vector. */
 #define BKL_VECTOR 16
+
+#define BKL_UNROLLED _Pragma ("GCC unroll 16")
+#define BKL_SPECIALISED static inline __attribute__ ((always_inline))
 
 /* Which row of inputs adds to which row of sums. */
 typedef struct
@@ -45,21 +51,27 @@ typedef struct
   BklAhead ahead;
 } BklUpdate;
 
-/* sums += inputs · piece. Both add the same products in the same order, but for those of zeros. */
-void bkl_micro_update_dense (const BklUpdate *update);
-void bkl_micro_update_sparse (const BklUpdate *update);
+typedef struct
+{
+  /* sums += inputs · piece. Both add the same products in the same order, but for those of zeros. */
+  void (*update_dense) (const BklUpdate *update);
+  void (*update_sparse) (const BklUpdate *update);
 
-/* Fill `rows` with `depth` inputs from each of `n` places in `data`. */
-void bkl_micro_copy_rows (const float *data, const gint64 *places, gint64 n, gint64 depth, const BklRows *rows);
-void bkl_micro_compress_rows (const float *data, const gint64 *places, gint64 n, gint64 depth, const BklRows *rows);
+  /* Fill `rows` with `depth` inputs from each of `n` places in `data`. */
+  void (*copy_rows) (const float *data, const gint64 *places, gint64 n, gint64 depth, const BklRows *rows);
+  void (*compress_rows) (const float *data, const gint64 *places, gint64 n, gint64 depth, const BklRows *rows);
 
-/* The share of those inputs that is not 0, from a sample. */
-float bkl_micro_estimate_density (const float *data, const gint64 *places, gint64 n, gint64 depth);
+  /* Whether a sample of those inputs has enough zeros for the sparse loop to be the faster. */
+  gboolean (*seems_sparse) (const float *data, const gint64 *places, gint64 n, gint64 depth);
 
-/* to[r · to_pitch + c] = from[r · row_stride + c · column_stride], and then zeros up to a whole vector. */
-void bkl_micro_copy_matrix (const float *from, gint64 row_stride, gint64 column_stride, gint64 rows, gint64 columns,
-                            float *to, gint64 to_pitch);
+  /* to[r · to_pitch + c] = from[r · row_stride + c · column_stride], and then zeros up to a whole vector. */
+  void (*copy_matrix) (const float *from, gint64 row_stride, gint64 column_stride, gint64 rows, gint64 columns,
+                       float *to, gint64 to_pitch);
 
-/* The same for a `row_stride` of 1, where row r goes to the place of row r % taps · rows / taps + r / taps. */
-void bkl_micro_transpose (const float *from, gint64 column_stride, gint64 rows, gint64 columns, gint64 taps, float *to,
-                          gint64 to_pitch);
+  /* The same for a `row_stride` of 1, where row r goes to the place of row r % taps · rows / taps + r / taps. */
+  void (*transpose) (const float *from, gint64 column_stride, gint64 rows, gint64 columns, gint64 taps, float *to,
+                     gint64 to_pitch);
+} BklMicro;
+
+/* They give the same results, bit for bit. */
+extern const BklMicro bkl_micro_avx2, bkl_micro_avx512;

@@ -11,12 +11,10 @@
 #define MOST_BLOCK_ROWS 256
 #define MOST_BLOCK_SUMS (100 * 1024)
 
-/* Above this share of inputs that are not 0, the dense loop is faster. */
-#define MOST_SPARSE_DENSITY 0.75f
-
 typedef struct
 {
   BklCpuTask task;
+  const BklMicro *micro;
   BklProduct p; /* `k` is that of one tap */
   BklWindow window;
   gboolean transposed, is_packed, is_pointwise;
@@ -40,12 +38,6 @@ typedef struct
 
   gint64 batch, first_row, n_rows, first_column, n_columns, pitch, n_inputs;
 } Block;
-
-gboolean
-bkl_cpu_panels_are_supported (void)
-{
-  return __builtin_cpu_supports ("avx512f") && g_getenv ("BACKLIT_NO_AVX512") == NULL;
-}
 
 static gint64
 round_up (gint64 length, gint64 unit)
@@ -181,13 +173,13 @@ gather_rows (const Panels *panels, const Block *block, gint64 input, gint64 dept
   const float *a = bkl_product_matrix (&panels->p, matrix, block->batch);
 
   if (matrix->by_columns)
-    bkl_micro_copy_matrix (a + input * matrix->pitch + block->first_row, 1, matrix->pitch, block->n_rows, depth,
-                           block->rows.values, BKL_PIECE_DEPTH);
-  else if (bkl_micro_estimate_density (a + input, block->places, block->n_inputs, depth) > MOST_SPARSE_DENSITY)
-    bkl_micro_copy_rows (a + input, block->places, block->n_inputs, depth, &block->rows);
+    panels->micro->copy_matrix (a + input * matrix->pitch + block->first_row, 1, matrix->pitch, block->n_rows, depth,
+                                block->rows.values, BKL_PIECE_DEPTH);
+  else if (!panels->micro->seems_sparse (a + input, block->places, block->n_inputs, depth))
+    panels->micro->copy_rows (a + input, block->places, block->n_inputs, depth, &block->rows);
   else
     {
-      bkl_micro_compress_rows (a + input, block->places, block->n_inputs, depth, &block->rows);
+      panels->micro->compress_rows (a + input, block->places, block->n_inputs, depth, &block->rows);
       return TRUE;
     }
   return FALSE;
@@ -230,8 +222,8 @@ add_panel (const Panels *panels, const Block *block, gint64 input, gint64 column
     next = find_weights (panels, block, input + BKL_PIECE_DEPTH, block->first_column);
   if (!panels->is_packed)
     {
-      bkl_micro_copy_matrix (update.piece, p->b.by_columns ? 1 : p->b.pitch, p->b.by_columns ? p->b.pitch : 1,
-                             update.depth, update.width, block->piece, BKL_PANEL);
+      panels->micro->copy_matrix (update.piece, p->b.by_columns ? 1 : p->b.pitch, p->b.by_columns ? p->b.pitch : 1,
+                                  update.depth, update.width, block->piece, BKL_PANEL);
       update.piece = block->piece;
     }
 
@@ -241,7 +233,7 @@ add_panel (const Panels *panels, const Block *block, gint64 input, gint64 column
       update.ahead = tap + 1 < panels->taps ? weights : next;
       update.pairs = block->pairs + tap * panels->block_rows;
       update.n_pairs = block->n_pairs[tap];
-      (is_sparse ? bkl_micro_update_sparse : bkl_micro_update_dense) (&update);
+      (is_sparse ? panels->micro->update_sparse : panels->micro->update_dense) (&update);
     }
 }
 
@@ -362,6 +354,7 @@ finish_task (const BklCpu *cpu, Panels *panels)
 
   panels->task =
       (BklCpuTask){ .run = panels_run, .threads = bkl_cpu_threads_for_products (cpu, products), .takes_chain = TRUE };
+  panels->micro = cpu->micro;
   choose_blocks (panels);
   for (gint64 row = 0; !panels->is_pointwise && row < p->m; row += panels->block_rows)
     panels->most_span = MAX (panels->most_span, find_span (panels, row, MIN (panels->block_rows, p->m - row), &origin));

@@ -1,4 +1,4 @@
-/* Convolutions and matrix products that leave out the zeros of their input, on processors with AVX-512.
+/* Convolutions and matrix products that leave out the zeros of their input, for a BklCpu that has `micro` loops.
  *
  * After a ReLU half of a feature map or more is 0, and so is its relevance. A library cannot use that, and cannot run
  * a chain on its output while that is in the cache. The results are those of the dense product, bit for bit. */
@@ -6,13 +6,7 @@
 #pragma once
 
 #include "engine/backend/bkl-product.h"
-#include "engine/cpu/bkl-cpu-micro.h"
 #include "engine/cpu/bkl-cpu-route.h"
-
-#ifdef __x86_64__
-
-/* Whether the processor has AVX-512, and $BACKLIT_NO_AVX512 is not set. */
-gboolean bkl_cpu_panels_are_supported (void);
 
 /* Packed weights are pieces, in the order in which they are read: by blocks of inputs, then by panels of outputs, then
  * by taps. This is where those of the first tap start, for `k` inputs and `n` outputs. */
@@ -34,13 +28,3 @@ void bkl_cpu_panels_run_into (const BklCpuTask *task, const BklCpu *cpu, float *
 
 /* The task of a PACK or PACK_TRANSPOSED whose route goes through panels. */
 BklCpuTask *bkl_cpu_pieces_new (const BklCpu *cpu, const BklStep *step, const BklCpuRoute *route);
-
-#else
-
-#define bkl_cpu_panels_are_supported() FALSE
-#define bkl_cpu_panels_conv_new(...) NULL
-#define bkl_cpu_panels_matmul_new(...) NULL
-#define bkl_cpu_panels_run_into(...) g_assert_not_reached ()
-#define bkl_cpu_pieces_new(...) NULL
-
-#endif

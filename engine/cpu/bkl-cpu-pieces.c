@@ -5,6 +5,7 @@
 typedef struct
 {
   BklCpuTask task;
+  const BklMicro *micro;
   BklRouteKind kind;
   const float *weights;
   float *packed;
@@ -22,7 +23,7 @@ pack_panel (const Pieces *p, gint64 input, gint64 output)
   if (width < BKL_PANEL)
     memset (to, 0, p->taps * depth * BKL_PANEL * sizeof *to);
   if (p->kind == BKL_ROUTE_FORWARD)
-    bkl_micro_transpose (p->weights + output * filter + input * p->taps, filter, depth * p->taps, width, p->taps, to,
+    p->micro->transpose (p->weights + output * filter + input * p->taps, filter, depth * p->taps, width, p->taps, to,
                          BKL_PANEL);
   else if (p->kind == BKL_ROUTE_COLUMNS)
     for (gint64 k = 0; k < depth; k++)
@@ -30,10 +31,10 @@ pack_panel (const Pieces *p, gint64 input, gint64 output)
         to[k * BKL_PANEL + j - output] =
             p->weights[(input + k) * filter + j % p->channels * p->dense_taps + j / p->channels];
   else if (p->taps == 1)
-    bkl_micro_copy_matrix (p->weights + input * filter + output, filter, 1, depth, width, to, BKL_PANEL);
+    p->micro->copy_matrix (p->weights + input * filter + output, filter, 1, depth, width, to, BKL_PANEL);
   else
     for (gint64 k = 0; k < depth; k++)
-      bkl_micro_transpose (p->weights + (input + k) * filter + output * p->taps, p->taps, p->taps, width, 1,
+      p->micro->transpose (p->weights + (input + k) * filter + output * p->taps, p->taps, p->taps, width, 1,
                            to + k * BKL_PANEL, depth * BKL_PANEL);
 }
 
@@ -62,6 +63,7 @@ bkl_cpu_pieces_new (const BklCpu *cpu, const BklStep *step, const BklCpuRoute *r
 
   *pieces = (Pieces){
     .task = { .run = pieces_run, .threads = bkl_cpu_threads_for_elements (cpu, route->packed_length) },
+    .micro = cpu->micro,
     .kind = route->kind,
     .weights = bkl_view_data (&step->in[0]),
     .packed = bkl_view_data (&step->out),

@@ -130,7 +130,7 @@ route_new (const BklCpu *cpu, const BklWindow *w, gboolean transposed, GError **
 
   route->kind = transposed ? choose_transposed (w) : BKL_ROUTE_FORWARD;
   route->through_panels =
-      cpu->has_panels && w->groups == 1 && (transposed ? w->out_channels : w->in_channels) >= BKL_VECTOR;
+      cpu->micro != NULL && w->groups == 1 && (transposed ? w->out_channels : w->in_channels) >= BKL_VECTOR;
   if (route->through_panels && transposed)
     route->kind = w->in_channels < BKL_VECTOR && bkl_window_taps (w) > 1 ? BKL_ROUTE_COLUMNS : BKL_ROUTE_BACKWARD;
   route->window = convert_window (w, route->kind);

@@ -6,7 +6,6 @@
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-memory.h"
 #include "engine/cpu/bkl-cpu-chain.h"
-#include "engine/cpu/bkl-cpu-panels.h"
 #include "engine/cpu/bkl-cpu-route.h"
 
 /* Below about ten microseconds of work, waking the team costs more than it saves. */
@@ -77,13 +76,27 @@ cpu_close (gpointer context)
   g_free (cpu);
 }
 
+static const BklMicro *
+choose_micro (void)
+{
+#ifdef __x86_64__
+  if (g_getenv ("BACKLIT_NO_AVX2") != NULL)
+    return NULL;
+  if (__builtin_cpu_supports ("avx512f") && g_getenv ("BACKLIT_NO_AVX512") == NULL)
+    return &bkl_micro_avx512;
+  if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
+    return &bkl_micro_avx2;
+#endif
+  return NULL;
+}
+
 static gpointer
 cpu_open (guint index G_GNUC_UNUSED, guint threads, char **description, GError **error)
 {
   BklCpu *cpu = g_new0 (BklCpu, 1);
 
   cpu->threads = threads > 0 ? (int) MIN (threads, 1024) : omp_get_num_procs ();
-  cpu->has_panels = bkl_cpu_panels_are_supported ();
+  cpu->micro = choose_micro ();
   cpu->routes = bkl_cpu_routes_new ();
   if (!bkl_cpu_check (dnnl_engine_create (&cpu->engine, dnnl_cpu, 0), error)
       || !bkl_cpu_check (dnnl_stream_create (&cpu->stream, cpu->engine, dnnl_stream_in_order), error))

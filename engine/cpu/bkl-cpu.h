@@ -5,6 +5,7 @@
 #include <oneapi/dnnl/dnnl.h>
 
 #include "engine/backend/bkl-backend.h"
+#include "engine/cpu/bkl-cpu-micro.h"
 
 /* Compiles a function for several generations of x86-64, of which the loader picks one. ThreadSanitizer is not yet
  * running when it picks, and older compilers do not know these names. */
@@ -19,7 +20,7 @@
 typedef struct
 {
   int threads;
-  gboolean has_panels; /* see bkl-cpu-panels.h */
+  const BklMicro *micro; /* NULL if oneDNN computes all products */
   dnnl_engine_t engine;
   dnnl_stream_t stream;
   GHashTable *routes; /* see bkl-cpu-route.h */

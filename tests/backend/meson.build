@@ -11,13 +11,15 @@ foreach name : ['chains', 'kernels', 'math', 'paper', 'refusals', 'replay']
     timeout: 300,
   )
 
-  # What a processor without AVX-512 runs.
+  # What older processors run.
   if name in ['chains', 'kernels', 'replay']
-    test(f'backend-@name@-onednn', program,
-      args: [backend_seed, '-r', '/cpu'],
-      env: {'BACKLIT_NO_AVX512': '1'},
-      protocol: 'tap',
-      timeout: 300,
-    )
+    foreach loops, switch : {'avx2': 'BACKLIT_NO_AVX512=1', 'onednn': 'BACKLIT_NO_AVX2=1'}
+      test(f'backend-@name@-@loops@', program,
+        args: [backend_seed, '-r', '/cpu'],
+        env: [switch],
+        protocol: 'tap',
+        timeout: 300,
+      )
+    endforeach
   endif
 endforeach

@@ -1,0 +1,84 @@
+/* What bkl-cpu-micro.c needs of AVX2. bkl-cpu-avx512.h says what each function does. */
+
+#pragma once
+
+#include <immintrin.h>
+
+#include "engine/cpu/bkl-cpu-micro.h"
+
+#define MICRO bkl_micro_avx2
+#define LANES 8
+#define MOST_SPARSE_DENSITY 0.75f
+
+/* Six rows of two vectors leave just enough of the 16 registers for the operands. */
+#define DENSE_ROWS 6
+#define DENSE_VECTORS 2
+
+typedef __m256 Vector;
+
+#define vector_load _mm256_loadu_ps
+#define vector_store _mm256_storeu_ps
+#define vector_fill _mm256_set1_ps
+#define vector_multiply_add _mm256_fmadd_ps
+
+BKL_SPECIALISED Vector
+vector_load_first (const float *from, gint64 n)
+{
+  const __m256i lanes = _mm256_setr_epi32 (0, 1, 2, 3, 4, 5, 6, 7);
+
+  if (n >= LANES)
+    return _mm256_loadu_ps (from);
+  return _mm256_maskload_ps (from, _mm256_cmpgt_epi32 (_mm256_set1_epi32 ((int) n), lanes));
+}
+
+BKL_SPECIALISED guint
+vector_find_non_zero (Vector values)
+{
+  return _mm256_movemask_ps (_mm256_cmp_ps (values, _mm256_setzero_ps (), _CMP_NEQ_UQ));
+}
+
+/* AVX2 cannot compress, so a table has the numbers of the set bits of each byte, in a byte each. */
+#define PICK(m, i) ((guint64) (((m) >> (i) &1) * (i)) << 8 * __builtin_popcount ((m) & ((1 << (i)) - 1)))
+#define PICKS_1(m) (PICK (m, 1) | PICK (m, 2) | PICK (m, 3) | PICK (m, 4) | PICK (m, 5) | PICK (m, 6) | PICK (m, 7))
+#define PICKS_4(m) PICKS_1 (m), PICKS_1 ((m) + 1), PICKS_1 ((m) + 2), PICKS_1 ((m) + 3)
+#define PICKS_16(m) PICKS_4 (m), PICKS_4 ((m) + 4), PICKS_4 ((m) + 8), PICKS_4 ((m) + 12)
+#define PICKS_64(m) PICKS_16 (m), PICKS_16 ((m) + 16), PICKS_16 ((m) + 32), PICKS_16 ((m) + 48)
+
+BKL_SPECIALISED void
+vector_compress (Vector values, guint kept, gint64 first, float *to, guint16 *offsets)
+{
+  static const guint64 table[256] = { PICKS_64 (0), PICKS_64 (64), PICKS_64 (128), PICKS_64 (192) };
+  __m128i picks = _mm_loadl_epi64 ((const __m128i *) &table[kept]);
+  __m128i rows = _mm_add_epi16 (_mm_cvtepu8_epi16 (picks), _mm_set1_epi16 ((short) first));
+
+  _mm256_storeu_ps (to, _mm256_permutevar8x32_ps (values, _mm256_cvtepu8_epi32 (picks)));
+  _mm_storeu_si128 ((__m128i *) offsets, _mm_slli_epi16 (rows, BKL_PANEL_BYTES_LOG));
+}
+
+/* Two rounds of interleaving transpose the four 4 × 4 quarters, and then two of those change places. */
+BKL_SPECIALISED void
+vector_transpose (Vector *tile)
+{
+  Vector once[LANES], twice[LANES];
+
+  BKL_UNROLLED
+  for (int i = 0; i < LANES; i++)
+    {
+      const Vector *pair = tile + i / 4 * 4 + i % 4 / 2;
+
+      once[i] = i % 2 == 0 ? _mm256_unpacklo_ps (pair[0], pair[2]) : _mm256_unpackhi_ps (pair[0], pair[2]);
+    }
+  BKL_UNROLLED
+  for (int i = 0; i < LANES; i++)
+    {
+      const Vector *pair = once + i / 4 * 4 + i % 4 / 2;
+
+      twice[i] = i % 2 == 0 ? _mm256_unpacklo_ps (pair[0], pair[2]) : _mm256_unpackhi_ps (pair[0], pair[2]);
+    }
+  BKL_UNROLLED
+  for (int i = 0; i < 4; i++)
+    {
+      tile[i] = _mm256_permute2f128_ps (twice[i], twice[i + 4], 0x20);
+      tile[i + 4] = _mm256_permute2f128_ps (twice[i], twice[i + 4], 0x31);
+    }
+}
