@@ -87,12 +87,14 @@ update_dense_rows (const BklUpdate *u, const BklPair *pairs, gint64 column, cons
   for (int r = 0; r < rows; r++)
     {
       inputs[r] = u->rows->values + pairs[r].input * BKL_PIECE_DEPTH;
+      __asm__("" : "+r"(inputs[r])); /* or the compiler keeps the rows' distances on the stack */
       places[r] = u->sums + pairs[r].sum * u->pitch + column;
       BKL_UNROLLED
       for (int v = 0; v < vectors; v++)
         sums[r][v] = vector_load (places[r] + v * LANES);
     }
   fetch (fetcher, &u->ahead);
+#pragma GCC unroll 4
   for (gint64 k = 0, depth = u->depth; k < depth; k++)
     {
       Vector weights[DENSE_VECTORS];
