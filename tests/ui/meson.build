@@ -37,7 +37,9 @@ foreach name, sources : {'window': [], 'window-panes': [], 'window-questions': [
   )
 endforeach
 
-test('strings', find_program('test-strings'), args: [extract_strings.full_path()], suite: 'window', protocol: 'tap')
+foreach name : ['strings', 'translations']
+  test(name, find_program('test-' + name), args: [extract_strings.full_path()], suite: 'window', protocol: 'tap')
+endforeach
 
 test('audits', on_display,
   args: executable('test-audits', 'test-audits.c', link_with: [window_helpers, audit_test_support], dependencies: ui_dep),
