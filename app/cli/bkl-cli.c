@@ -91,14 +91,15 @@ bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDrawFunc dr
   const char *path = cli->options.npy;
   g_autoptr (GBytes) bytes = path != NULL ? bkl_npy_encode (array) : NULL;
   g_autofree char *draft = path != NULL ? g_strdup_printf ("%s.%08x", path, g_random_int ()) : NULL;
+  gboolean is_drawn = draw != NULL && cli->options.png != NULL;
   gboolean is_done;
 
   if (path == NULL)
-    return cli->options.png == NULL || draw (cli, data, error);
+    return !is_drawn || draw (cli, data, error);
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return fail_writing (path, EISDIR, error);
   is_done = (write_new_file (draft, bytes) || fail_writing (path, errno, error))
-            && (cli->options.png == NULL || draw (cli, data, error))
+            && (!is_drawn || draw (cli, data, error))
             && (g_rename (draft, path) == 0 || fail_writing (path, errno, error));
   if (!is_done)
     g_unlink (draft);

@@ -48,10 +48,8 @@ clear_stretch (gpointer stretch)
 }
 
 static gboolean
-goes_on (const BklValueWork *first, const BklValueWork *next)
+goes_on (const BklOwner *owner, const BklValueWork *next)
 {
-  const BklOwner *owner = &first->value->owner;
-
   return next->is_joined
          || (next->value->stage > BKL_STAGE_RULES && next->value->owner.layer == owner->layer
              && next->value->owner.is_backward == owner->is_backward);
@@ -64,8 +62,7 @@ cut_into_stretches (const BklProgram *program, BklDevice *device, GError **error
   g_autoptr (GArray) all = bkl_program_list_work (program);
   g_autoptr (GArray) stretches = g_array_new (FALSE, FALSE, sizeof (Stretch));
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (BklStep));
-
-  const BklValueWork *first = NULL;
+  BklOwner owner = { 0 };
 
   g_array_set_clear_func (stretches, clear_stretch);
   for (guint i = 0; i < all->len; i++)
@@ -76,11 +73,11 @@ cut_into_stretches (const BklProgram *program, BklDevice *device, GError **error
       if (work->n_steps == 0 || work->value->stage <= BKL_STAGE_RULES)
         continue;
       if (steps->len == 0)
-        first = work;
+        owner = work->value->owner;
       bkl_program_append_steps (program, work->value, steps);
-      if (i + 1 < all->len && goes_on (first, work + 1))
+      if (i + 1 < all->len && goes_on (&owner, work + 1))
         continue;
-      stretch.owner = first->value->owner;
+      stretch.owner = owner;
       stretch.segment = bkl_segment_new (device, (const BklStep *) steps->data, steps->len, error);
       if (stretch.segment == NULL)
         return NULL;
