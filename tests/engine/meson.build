@@ -48,5 +48,5 @@ endforeach
 test('engine-op-compiles', find_program('test-op-compiles'),
   args: [cc.cmd_array(), '-I' + meson.project_source_root()],
   protocol: 'tap',
-  suite: 'engine',
+  suite: 'compiler',
 )
