@@ -32,7 +32,7 @@ typedef struct
 {
   char *path;
   BklModel *model;
-  BklPicture *picture;
+  BklAlbumPicture *picture;
   GPtrArray *contents;
 } Reading;
 
@@ -95,7 +95,7 @@ read_in_thread (GTask *task, gpointer source G_GNUC_UNUSED, gpointer data, GCanc
   if (g_file_test (reading->path, G_FILE_TEST_IS_DIR))
     reading->contents = list_pictures (reading->path, &error);
   else
-    reading->picture = bkl_picture_load (reading->path, reading->model, &error);
+    reading->picture = bkl_album_picture_load (reading->path, reading->model, &error);
 
   if (error != NULL)
     g_task_return_error (task, error);
@@ -103,10 +103,10 @@ read_in_thread (GTask *task, gpointer source G_GNUC_UNUSED, gpointer data, GCanc
     g_task_return_boolean (task, TRUE);
 }
 
-static BklPicture *
+static BklAlbumPicture *
 get_picture (BklAlbum *self, guint position)
 {
-  g_autoptr (BklPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), position);
+  g_autoptr (BklAlbumPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), position);
 
   return picture;
 }
@@ -124,7 +124,7 @@ on_predicted (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   g_clear_object (&self->predicting);
-  bkl_picture_set_prediction (get_picture (self, self->n_predicted++), answer);
+  bkl_album_picture_set_prediction (get_picture (self, self->n_predicted++), answer);
   predict_next (self);
   if (self->n_predicted <= N_FIRST_PICTURES && !bkl_album_is_predicting_first (self))
     g_signal_emit (self, predicted_signal, 0);
@@ -133,12 +133,12 @@ on_predicted (GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data
 static void
 predict_next (BklAlbum *self)
 {
-  BklPicture *picture = get_picture (self, self->n_predicted);
+  BklAlbumPicture *picture = get_picture (self, self->n_predicted);
   g_autoptr (BklQuestion) question = NULL;
 
   if (self->engine == NULL || self->model == NULL || self->predicting != NULL || picture == NULL)
     return;
-  question = bkl_question_new (self->model, bkl_picture_get_path (picture));
+  question = bkl_question_new (self->model, bkl_album_picture_get_path (picture));
   question->method = BKL_METHOD_NONE;
   question->every_layer = FALSE;
   self->predicting = g_cancellable_new ();
@@ -173,15 +173,15 @@ remove_pictures (BklAlbum *self)
 }
 
 static void
-take_picture (BklAlbum *self, BklPicture *picture)
+take_picture (BklAlbum *self, BklAlbumPicture *picture)
 {
-  int position = bkl_album_find (self, bkl_picture_get_path (picture));
+  int position = bkl_album_find (self, bkl_album_picture_get_path (picture));
 
   if (position >= 0)
-    bkl_picture_take_thumbnail (get_picture (self, (guint) position), picture);
+    bkl_album_picture_take_thumbnail (get_picture (self, (guint) position), picture);
   else
     {
-      g_hash_table_insert (self->positions, g_strdup (bkl_picture_get_path (picture)),
+      g_hash_table_insert (self->positions, g_strdup (bkl_album_picture_get_path (picture)),
                            GUINT_TO_POINTER (g_hash_table_size (self->positions) + 1));
       g_list_store_append (self->pictures, picture);
     }
@@ -280,9 +280,9 @@ bkl_album_set_model (BklAlbum *self, BklModel *model, const char *first)
 
   for (guint i = g_list_model_get_n_items (G_LIST_MODEL (self->pictures)); i-- > 0;)
     {
-      g_autoptr (BklPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), i);
+      g_autoptr (BklAlbumPicture) picture = g_list_model_get_item (G_LIST_MODEL (self->pictures), i);
 
-      g_queue_push_head (&self->waiting, g_strdup (bkl_picture_get_path (picture)));
+      g_queue_push_head (&self->waiting, g_strdup (bkl_album_picture_get_path (picture)));
     }
   remove_pictures (self);
   read_next (self);
@@ -301,8 +301,8 @@ bkl_album_refresh (BklAlbum *self, BklModel *model)
   self->model = bkl_model_ref (model);
   for (guint i = g_hash_table_size (self->positions); i-- > 0;)
     {
-      bkl_picture_set_prediction (get_picture (self, i), NULL);
-      g_queue_push_head (&self->waiting, g_strdup (bkl_picture_get_path (get_picture (self, i))));
+      bkl_album_picture_set_prediction (get_picture (self, i), NULL);
+      g_queue_push_head (&self->waiting, g_strdup (bkl_album_picture_get_path (get_picture (self, i))));
     }
   read_next (self);
 }
@@ -366,7 +366,7 @@ bkl_album_list_paths (BklAlbum *self)
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
   for (guint i = 0; i < g_hash_table_size (self->positions); i++)
-    g_strv_builder_add (paths, bkl_picture_get_path (get_picture (self, i)));
+    g_strv_builder_add (paths, bkl_album_picture_get_path (get_picture (self, i)));
   for (const GList *link = self->waiting.head; link != NULL; link = link->next)
     if (is_new_file (self, link->data) && g_file_test (link->data, G_FILE_TEST_IS_REGULAR))
       g_strv_builder_add (paths, link->data);
@@ -388,7 +388,7 @@ bkl_album_get_checksum (BklAlbum *self, const char *path)
 {
   int position = bkl_album_find (self, path);
 
-  return position >= 0 ? bkl_picture_get_checksum (get_picture (self, (guint) position)) : NULL;
+  return position >= 0 ? bkl_album_picture_get_checksum (get_picture (self, (guint) position)) : NULL;
 }
 
 static void
@@ -408,7 +408,7 @@ bkl_album_class_init (BklAlbumClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = bkl_album_finalize;
   arrived_signal = g_signal_new ("arrived", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                                 BKL_TYPE_PICTURE);
+                                 BKL_TYPE_ALBUM_PICTURE);
   predicted_signal = g_signal_new ("predicted", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   finished_signal =
       g_signal_new ("finished", BKL_TYPE_ALBUM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
@@ -417,7 +417,7 @@ bkl_album_class_init (BklAlbumClass *klass)
 static void
 bkl_album_init (BklAlbum *self)
 {
-  self->pictures = g_list_store_new (BKL_TYPE_PICTURE);
+  self->pictures = g_list_store_new (BKL_TYPE_ALBUM_PICTURE);
   self->positions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 

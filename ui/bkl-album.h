@@ -2,14 +2,14 @@
  * them.
  *
  * Signals:
- *   arrived (BklPicture *)    the first good picture of each call to bkl_album_add()
+ *   arrived (BklAlbumPicture *)    the first good picture of each call to bkl_album_add()
  *   predicted ()              the first few pictures have their predictions
  *   finished (const char *)   nothing is left to read; one message on all files that were refused, or NULL */
 
 #pragma once
 
 #include "engine/bkl-engine.h"
-#include "ui/bkl-picture.h"
+#include "ui/bkl-album-picture.h"
 
 #define BKL_TYPE_ALBUM (bkl_album_get_type ())
 G_DECLARE_FINAL_TYPE (BklAlbum, bkl_album, BKL, ALBUM, GObject)
@@ -42,7 +42,7 @@ const char *bkl_album_get_checksum (BklAlbum *self, const char *path);
 
 gboolean bkl_album_is_loading (BklAlbum *self);
 
-/* Of BklPicture. */
+/* Of BklAlbumPicture. */
 GListModel *bkl_album_get_pictures (BklAlbum *self);
 
 /* The picture's position, or -1. */

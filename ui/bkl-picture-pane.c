@@ -26,13 +26,14 @@ set_up_item (BklPicturePane *self G_GNUC_UNUSED, GtkListItem *item)
 }
 
 static void
-show_picture (BklPicture *picture, GtkWidget *box)
+show_picture (BklAlbumPicture *picture, GtkWidget *box)
 {
-  g_autofree char *name = g_filename_display_basename (bkl_picture_get_path (picture));
-  const char *score, *label = bkl_picture_get_prediction (picture, &score);
+  g_autofree char *name = g_filename_display_basename (bkl_album_picture_get_path (picture));
+  const char *score, *label = bkl_album_picture_get_prediction (picture, &score);
   g_autofree char *details = label != NULL ? g_strdup_printf ("%s\n%s, %s", name, label, score) : g_strdup (name);
 
-  gtk_image_set_from_paintable (GTK_IMAGE (gtk_widget_get_first_child (box)), bkl_picture_get_thumbnail (picture));
+  gtk_image_set_from_paintable (GTK_IMAGE (gtk_widget_get_first_child (box)),
+                                bkl_album_picture_get_thumbnail (picture));
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (box)), label != NULL ? label : "…");
   bkl_widget_set_tooltip (box, details);
   bkl_widget_set_accessible_name (gtk_widget_get_first_child (box), details);
@@ -55,10 +56,10 @@ unbind_item (BklPicturePane *self G_GNUC_UNUSED, GtkListItem *item)
 static void
 on_selected (BklPicturePane *self)
 {
-  BklPicture *picture = gtk_single_selection_get_selected_item (self->selection);
+  BklAlbumPicture *picture = gtk_single_selection_get_selected_item (self->selection);
 
   if (picture != NULL && !bkl_pane_is_updating (BKL_PANE (self)))
-    bkl_workbench_choose_picture (bkl_pane_get_workbench (BKL_PANE (self)), bkl_picture_get_path (picture));
+    bkl_workbench_choose_picture (bkl_pane_get_workbench (BKL_PANE (self)), bkl_album_picture_get_path (picture));
 }
 
 static void

@@ -149,11 +149,11 @@ step_picture (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *by)
   BklWorkbench *workbench = BKL_WINDOW (widget)->workbench;
   BklAlbum *album = bkl_workbench_get_album (workbench);
   int position = bkl_album_find (album, bkl_workbench_get_question (workbench)->input) + g_variant_get_int32 (by);
-  g_autoptr (BklPicture) picture =
+  g_autoptr (BklAlbumPicture) picture =
       position >= 0 ? g_list_model_get_item (bkl_album_get_pictures (album), (guint) position) : NULL;
 
   if (picture != NULL)
-    bkl_workbench_choose_picture (workbench, bkl_picture_get_path (picture));
+    bkl_workbench_choose_picture (workbench, bkl_album_picture_get_path (picture));
 }
 
 static void

@@ -1,5 +1,6 @@
 /* The workbench's state and its history. */
 
+#include "engine/formats/bkl-picture.h"
 #include "engine/session/bkl-question-json.h"
 #include "ui/bkl-workbench-private.h"
 
@@ -254,9 +255,9 @@ bkl_workbench_get_album (BklWorkbench *self)
 }
 
 static void
-on_picture_arrived (BklWorkbench *self, BklPicture *picture)
+on_picture_arrived (BklWorkbench *self, BklAlbumPicture *picture)
 {
-  bkl_workbench_choose_picture (self, bkl_picture_get_path (picture));
+  bkl_workbench_choose_picture (self, bkl_album_picture_get_path (picture));
 }
 
 static void
@@ -302,6 +303,9 @@ bkl_workbench_class_init (BklWorkbenchClass *klass)
   failed_signal = add_text_signal ("failed");
   add_text_signal ("doubted");
   add_text_signal ("opened");
+
+  /* A failure is reported with the first picture. */
+  bkl_picture_start_library ();
 }
 
 static void

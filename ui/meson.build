@@ -9,6 +9,7 @@ ui_resources = gnome.compile_resources('bkl-resource-data', '../resources/backli
 
 ui_lib = static_library('backlit-ui',
   files(
+    'bkl-album-picture.c',
     'bkl-album.c',
     'bkl-aside.c',
     'bkl-box-tool.c',
@@ -44,7 +45,6 @@ ui_lib = static_library('backlit-ui',
     'bkl-notice.c',
     'bkl-pane.c',
     'bkl-picture-pane.c',
-    'bkl-picture.c',
     'bkl-pin-button.c',
     'bkl-places.c',
     'bkl-preferences.c',

@@ -24,7 +24,8 @@ typedef struct
   BklDecoder *decoder;
 } BklPicture;
 
-/* Comes before any other use of libvips. FALSE if that does not start. */
+/* Comes before any other use of libvips. FALSE if that does not start. Starting adds to GLib's table of conversions,
+ * which has no lock and which GTK reads. So a program with a window first calls this on its main thread. */
 gboolean bkl_picture_start_library (void);
 
 /* With `as_grey`, a colour picture becomes grey as in Pillow's convert("L"). The error names the file. */

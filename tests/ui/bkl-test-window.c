@@ -45,11 +45,11 @@ bkl_test_write_unsupported_model (const char *folder)
 char *
 bkl_test_dup_picture (BklWorkbench *workbench, guint position)
 {
-  g_autoptr (BklPicture) picture =
+  g_autoptr (BklAlbumPicture) picture =
       g_list_model_get_item (bkl_album_get_pictures (bkl_workbench_get_album (workbench)), position);
 
   g_assert_nonnull (picture);
-  return g_strdup (bkl_picture_get_path (picture));
+  return g_strdup (bkl_album_picture_get_path (picture));
 }
 
 guint

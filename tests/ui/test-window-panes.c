@@ -189,11 +189,11 @@ test_heatmap (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 static void
 test_predictions (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
-  g_autoptr (BklPicture) picture =
+  g_autoptr (BklAlbumPicture) picture =
       g_list_model_get_item (bkl_album_get_pictures (bkl_workbench_get_album (f->workbench)), 1);
   const char *score, *label;
 
-  while ((label = bkl_picture_get_prediction (picture, &score)) == NULL)
+  while ((label = bkl_album_picture_get_prediction (picture, &score)) == NULL)
     g_main_context_iteration (NULL, TRUE);
   g_assert_true (shows (find (f->window, "thumbnails"), label));
   gtk_widget_activate_action (f->window, "win.step-picture", "i", 1);

@@ -1,4 +1,4 @@
-#include "ui/bkl-picture.h"
+#include "ui/bkl-album-picture.h"
 
 #include "ui/draw/bkl-heatmap.h"
 #include "ui/draw/bkl-wording.h"
@@ -6,7 +6,7 @@
 /* Twice what is shown, for high-density screens. */
 #define THUMBNAIL_SIZE 128
 
-struct _BklPicture
+struct _BklAlbumPicture
 {
   GObject parent_instance;
   char *path, *checksum;
@@ -14,7 +14,7 @@ struct _BklPicture
   char *label, *score;
 };
 
-G_DEFINE_FINAL_TYPE (BklPicture, bkl_picture, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (BklAlbumPicture, bkl_album_picture, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
@@ -35,15 +35,15 @@ render_thumbnail (const BklInput *input)
   return gdk_memory_texture_new (THUMBNAIL_SIZE, THUMBNAIL_SIZE, GDK_MEMORY_DEFAULT, bytes, stride);
 }
 
-BklPicture *
-bkl_picture_load (const char *path, const BklModel *model, GError **error)
+BklAlbumPicture *
+bkl_album_picture_load (const char *path, const BklModel *model, GError **error)
 {
   g_autoptr (BklInput) input = bkl_input_load (path, &model->facts, &model->settings, error);
-  BklPicture *self;
+  BklAlbumPicture *self;
 
   if (input == NULL)
     return NULL;
-  self = g_object_new (BKL_TYPE_PICTURE, NULL);
+  self = g_object_new (BKL_TYPE_ALBUM_PICTURE, NULL);
   self->path = g_strdup (path);
   self->checksum = g_strdup (input->checksum);
   self->thumbnail = render_thumbnail (input);
@@ -51,32 +51,32 @@ bkl_picture_load (const char *path, const BklModel *model, GError **error)
 }
 
 const char *
-bkl_picture_get_path (BklPicture *self)
+bkl_album_picture_get_path (BklAlbumPicture *self)
 {
   return self->path;
 }
 
 GdkPaintable *
-bkl_picture_get_thumbnail (BklPicture *self)
+bkl_album_picture_get_thumbnail (BklAlbumPicture *self)
 {
   return GDK_PAINTABLE (self->thumbnail);
 }
 
 const char *
-bkl_picture_get_checksum (BklPicture *self)
+bkl_album_picture_get_checksum (BklAlbumPicture *self)
 {
   return self->checksum;
 }
 
 const char *
-bkl_picture_get_prediction (BklPicture *self, const char **score)
+bkl_album_picture_get_prediction (BklAlbumPicture *self, const char **score)
 {
   *score = self->score;
   return self->label;
 }
 
 void
-bkl_picture_set_prediction (BklPicture *self, const BklExplanation *answer)
+bkl_album_picture_set_prediction (BklAlbumPicture *self, const BklExplanation *answer)
 {
   g_free (self->label);
   g_free (self->score);
@@ -86,33 +86,34 @@ bkl_picture_set_prediction (BklPicture *self, const BklExplanation *answer)
 }
 
 void
-bkl_picture_take_thumbnail (BklPicture *self, BklPicture *other)
+bkl_album_picture_take_thumbnail (BklAlbumPicture *self, BklAlbumPicture *other)
 {
   g_set_object (&self->thumbnail, other->thumbnail);
   g_signal_emit (self, changed_signal, 0);
 }
 
 static void
-bkl_picture_finalize (GObject *object)
+bkl_album_picture_finalize (GObject *object)
 {
-  BklPicture *self = BKL_PICTURE (object);
+  BklAlbumPicture *self = BKL_ALBUM_PICTURE (object);
 
   g_free (self->path);
   g_free (self->checksum);
   g_free (self->label);
   g_free (self->score);
   g_object_unref (self->thumbnail);
-  G_OBJECT_CLASS (bkl_picture_parent_class)->finalize (object);
+  G_OBJECT_CLASS (bkl_album_picture_parent_class)->finalize (object);
 }
 
 static void
-bkl_picture_class_init (BklPictureClass *klass)
+bkl_album_picture_class_init (BklAlbumPictureClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = bkl_picture_finalize;
-  changed_signal = g_signal_new ("changed", BKL_TYPE_PICTURE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  G_OBJECT_CLASS (klass)->finalize = bkl_album_picture_finalize;
+  changed_signal =
+      g_signal_new ("changed", BKL_TYPE_ALBUM_PICTURE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-bkl_picture_init (BklPicture *self G_GNUC_UNUSED)
+bkl_album_picture_init (BklAlbumPicture *self G_GNUC_UNUSED)
 {
 }
