@@ -75,7 +75,7 @@ lay_out (Graph *graph)
   start = get_milliseconds ();
   graph->outline = bkl_outline_new (&graph->model);
   folding = bkl_folding_new_from_names (graph->outline, NULL);
-  graph->scene = bkl_scene_new (graph->outline, folding);
+  graph->scene = bkl_scene_new (graph->outline, folding, bkl_notes_list (NULL));
   graph->flows = bkl_scene_measure_flows (graph->scene, graph->entries);
   graph->cards = bkl_cards_new (graph->outline, graph->rules, graph->entries, NULL, bkl_palette_get (FALSE));
   return get_milliseconds () - start;

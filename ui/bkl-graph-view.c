@@ -257,7 +257,7 @@ set_scene (BklGraphView *self, BklOutline *outline, GBytes *folding)
   forget_cards (self);
   self->model = bkl_model_ref ((BklModel *) outline->model);
   g_clear_pointer (&self->scene, bkl_scene_free);
-  self->scene = bkl_scene_new_with_notes (outline, folding, bkl_notes_list (self->explanation));
+  self->scene = bkl_scene_new (outline, folding, bkl_notes_list (self->explanation));
   self->layout = self->scene->layout;
 }
 

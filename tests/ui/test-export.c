@@ -172,7 +172,7 @@ paint_without_explanation (cairo_t *cr, const BklModel *model, gboolean dark)
 {
   g_autoptr (BklOutline) outline = bkl_outline_new (model);
   g_autoptr (GBytes) folding = bkl_folding_new_first (outline);
-  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding);
+  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding, bkl_notes_list (NULL));
   g_autoptr (BklCards) cards = bkl_cards_new (outline, NULL, NULL, NULL, bkl_palette_get (dark));
 
   bkl_graph_paint (cr, scene, cards, NULL, BKL_NO_PART);

@@ -20,7 +20,7 @@ static void
 assert_clear (BklOutline *outline, GBytes *taken)
 {
   g_autoptr (GBytes) folding = taken;
-  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding);
+  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding, bkl_notes_list (NULL));
   const BklGraphLayout *layout = scene->layout;
 
   for (guint i = 0; i < layout->n_cards; i++)
@@ -114,7 +114,7 @@ test_shares (void)
   g_autoptr (BklExplanation) explanation = bkl_explainer_ask (explainer, question, NULL, NULL);
   g_autoptr (BklOutline) outline = bkl_outline_new (question->model);
   g_autoptr (GBytes) folding = bkl_folding_new_first (outline);
-  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding);
+  g_autoptr (BklScene) scene = bkl_scene_new (outline, folding, bkl_notes_list (NULL));
   g_autofree BklEdgeFlow *flows = bkl_scene_measure_flows (scene, explanation->entries);
   guint first = scene->layout->cards[2].first_edge;
 

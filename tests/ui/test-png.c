@@ -46,7 +46,7 @@ test_size (gconstpointer data)
   g_autoptr (BklTestImage) image = NULL;
   guint n_wrong = 0;
 
-  g_assert_true (bkl_png_write (path, size->width, size->height, paint_squares, NULL, NULL));
+  g_assert_true (bkl_png_write (path, size->width, size->height, paint_squares, NULL, NULL, NULL));
   image = bkl_test_image_read (path);
   g_assert_cmpuint (image->width, ==, size->width);
   g_assert_cmpuint (image->height, ==, size->height);
@@ -69,7 +69,7 @@ assert_refused (const char *path, double width, double height, BklPaintFunc pain
 {
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (bkl_png_write (path, width, height, paint, NULL, &error));
+  g_assert_false (bkl_png_write (path, width, height, paint, NULL, NULL, &error));
   g_assert_error (error, BKL_ERROR, BKL_ERROR_OUTPUT);
   g_assert_nonnull (strstr (error->message, path));
 }
@@ -109,7 +109,7 @@ test_replaces_through_link (void)
 
   g_assert_true (g_file_set_contents_full (path, "old", -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   g_assert_no_errno (symlink (path, alias));
-  g_assert_true (bkl_png_write (alias, 12, 10, paint_squares, NULL, NULL));
+  g_assert_true (bkl_png_write (alias, 12, 10, paint_squares, NULL, NULL, NULL));
   image = bkl_test_image_read (path);
   g_assert_cmpuint (image->width, ==, 12);
   g_assert_no_errno (g_stat (path, &status));

@@ -111,6 +111,11 @@ test_boxes (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_false (gtk_widget_get_visible (menu));
   g_assert_cmpuint (settle (f)->ranking[0], ==, TROUSER);
   g_assert_true (shows (f->window, "Paint over: image, 4 × 4 at 1, 1"));
+
+  /* The window closes with the menu open. */
+  drag (f, 0, 1, 4);
+  settle (f);
+  g_assert_true (gtk_widget_get_visible (menu));
 }
 
 static void

@@ -63,7 +63,7 @@ gboolean
 bkl_export_write (BklPaintFunc paint, gpointer data, double width, double height, BklFormat format, const char *note,
                   const char *path, GError **error)
 {
-  return format == BKL_FORMAT_PNG ? bkl_png_write_with_note (path, width, height, paint, data, note, error)
+  return format == BKL_FORMAT_PNG ? bkl_png_write (path, width, height, paint, data, note, error)
                                   : write_vectors (paint, data, width, height, format, path, error);
 }
 

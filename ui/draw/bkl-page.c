@@ -83,7 +83,7 @@ static void
 plan_graph (BklPage *page, GStrv unfolded)
 {
   g_autoptr (GBytes) folding = bkl_folding_new_from_names (page->outline, (const char *const *) unfolded);
-  BklScene *scene = bkl_scene_new_with_notes (page->outline, folding, bkl_notes_list (page->explanation));
+  BklScene *scene = bkl_scene_new (page->outline, folding, bkl_notes_list (page->explanation));
   const BklGraphLayout *layout = scene->layout;
   double best = sqrt (layout->n_columns * layout->height * WIDTH_OVER_HEIGHT / BKL_GRAPH_COLUMN_PITCH);
   double n_bands = ceil (layout->n_columns / MAX (best, LEAST_BAND_COLUMNS));

@@ -175,14 +175,8 @@ replace_file (Writer *writer, const char *path)
 }
 
 gboolean
-bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data, GError **error)
-{
-  return bkl_png_write_with_note (path, width, height, paint, data, NULL, error);
-}
-
-gboolean
-bkl_png_write_with_note (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
-                         const char *note, GError **error)
+bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data, const char *note,
+               GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
   Writer writer = { .paint = paint, .data = data, .note = note };

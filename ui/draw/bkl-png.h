@@ -8,13 +8,9 @@
 typedef void (*BklPaintFunc) (cairo_t *cr, gpointer data);
 
 /* The size is rounded up to whole pixels. The file appears whole or not at all, and a failure (BKL_ERROR_OUTPUT) leaves
- * an existing one as it was. */
+ * an existing one as it was. `note` is NULL, or UTF-8 text for a chunk that has the keyword "Backlit". */
 gboolean bkl_png_write (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
-                        GError **error);
-
-/* The same, with UTF-8 text in a chunk that has the keyword "Backlit". */
-gboolean bkl_png_write_with_note (const char *path, double width, double height, BklPaintFunc paint, gpointer data,
-                                  const char *note, GError **error);
+                        const char *note, GError **error);
 
 /* That text, which the caller frees. NULL if the file has none, is no PNG or cannot be read. */
 char *bkl_png_read_note (const char *path);

@@ -121,13 +121,7 @@ connect_nodes (const BklScene *scene, BklGraphNode *nodes, guint n_nodes)
 }
 
 BklScene *
-bkl_scene_new (BklOutline *outline, GBytes *folding)
-{
-  return bkl_scene_new_with_notes (outline, folding, bkl_notes_list (NULL));
-}
-
-BklScene *
-bkl_scene_new_with_notes (BklOutline *outline, GBytes *folding, GArray *notes)
+bkl_scene_new (BklOutline *outline, GBytes *folding, GArray *notes)
 {
   guint most = outline->n_parts + notes->len;
   BklScene *scene = g_new (BklScene, 1);

@@ -28,10 +28,8 @@ typedef struct
   double share;     /* of all that the edge's end passes back, or -1 if it is the only one or there is nothing */
 } BklEdgeFlow;
 
-BklScene *bkl_scene_new (BklOutline *outline, GBytes *folding);
-
 /* Takes the notes, which become cards too. */
-BklScene *bkl_scene_new_with_notes (BklOutline *outline, GBytes *folding, GArray *notes);
+BklScene *bkl_scene_new (BklOutline *outline, GBytes *folding, GArray *notes);
 
 void bkl_scene_free (BklScene *scene);
 
