@@ -1,9 +1,8 @@
 #include "tests/hub/bkl-test-hub.h"
 
 #include <libsoup/soup.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
+
+#include "tests/engine/bkl-test-leaks.h"
 
 typedef struct
 {
@@ -169,17 +168,12 @@ listen_with (Servers *servers, guint index, SoupServerCallback serve)
   g_autoslist (GUri) uris = NULL;
 
   soup_server_add_handler (server, NULL, serve, &servers->hub, NULL);
+  /* libsoup leaks the address that it listens on. */
+  bkl_test_watch_leaks (FALSE);
   g_assert_true (soup_server_listen_local (server, 0, SOUP_SERVER_LISTEN_IPV4_ONLY, NULL));
+  bkl_test_watch_leaks (TRUE);
   uris = soup_server_get_uris (server);
   return g_strdup_printf ("http://127.0.0.1:%d", g_uri_get_port (uris->data));
-}
-
-void
-bkl_test_watch_leaks (gboolean watches G_GNUC_UNUSED)
-{
-#ifdef __SANITIZE_ADDRESS__
-  (watches ? __lsan_enable : __lsan_disable) ();
-#endif
 }
 
 /* libsoup's server leaks each socket that it accepts. */

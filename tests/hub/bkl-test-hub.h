@@ -37,6 +37,3 @@ typedef struct
 
 /* Points HF_ENDPOINT at it. It lives until the end of the test. */
 BklTestHub *bkl_test_hub_start (BklTestFault fault);
-
-/* Whether LeakSanitizer counts what this thread allocates from here on. Each FALSE needs its TRUE. */
-void bkl_test_watch_leaks (gboolean watches);

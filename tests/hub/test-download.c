@@ -3,6 +3,7 @@
 #include "engine/formats/hub/bkl-hub.h"
 #include "tests/engine/bkl-test-cli.h"
 #include "tests/engine/bkl-test-graph.h"
+#include "tests/engine/bkl-test-leaks.h"
 #include "tests/hub/bkl-test-hub.h"
 
 #define MODEL "hf:test/bottleneck"

@@ -5,6 +5,7 @@
 #include "engine/formats/bkl-npy.h"
 #include "engine/session/bkl-question-json.h"
 #include "tests/engine/bkl-test-cli.h"
+#include "tests/engine/bkl-test-leaks.h"
 #include "tests/hub/bkl-test-hub.h"
 #include "tests/ui/bkl-test-driver.h"
 #include "ui/bkl-preferences.h"
@@ -301,7 +302,10 @@ test_clipboard (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   guint n_pictures = bkl_album_count (album);
 
   gdk_clipboard_set_text (gtk_widget_get_clipboard (f->window), "words");
+  /* GTK leaks the task of a read that fails. */
+  bkl_test_watch_leaks (FALSE);
   act (f->window, "win.paste");
+  bkl_test_watch_leaks (TRUE);
   wait_for_text (f, "holds no picture");
   act (f->window, "win.copy-picture");
   wait_for_text (f, "Copied the picture");
