@@ -209,6 +209,7 @@ read_node (Writer *writer, const char *text)
   operands = g_regex_split_simple (",(?![^[]*\\])", parts[4], 0, 0);
   rest = split (parts[5], " ");
   name = outputs[0];
+  g_assert_nonnull (name);
   for (guint i = 0; operands[i] != NULL; i++)
     read_operand (writer, node, g_strstrip (operands[i]));
   for (guint i = 0; outputs[i] != NULL; i++)

@@ -51,6 +51,7 @@ test_changed_bytes (void)
   const char *path = bkl_test_save (input);
   gsize size = g_bytes_get_size (bytes), n_answered = 0, n_trials = (g_test_thorough () ? 40 : 2) * size;
 
+  g_assert_true (size > 0);
   for (gsize i = 0; i < n_trials; i++)
     {
       g_autofree guint8 *changed = g_memdup2 (g_bytes_get_data (bytes, NULL), size);

@@ -156,7 +156,7 @@ static void
 assert_output (const BklNetwork *network, guint device, const BklArray *picture, const BklArray *expected)
 {
   g_autoptr (BklTrace) trace = bkl_trace_new (network, bkl_test_device (device), 1, BKL_RUN_OFTEN);
-  g_autofree float *values = g_new (float, expected->count);
+  g_autofree float *values = g_new0 (float, expected->count);
   g_autoptr (GError) error = NULL;
 
   if (!bkl_shape_equal (&network->logits->shape, &expected->shape))

@@ -19,12 +19,13 @@ bkl_hub_is_name (const char *model)
  * model's page. The caller frees it. */
 char *bkl_hub_tidy_name (const char *text, GError **error);
 
-/* The model's folder if a cache holds all of it, and else NULL. It uses no network. The caller frees the path. */
-char *bkl_hub_find_cached (const char *name);
+/* The folder of the model that `text` names, if a cache holds all of it, and else NULL. It uses no network. The caller
+ * frees the path. */
+char *bkl_hub_find_cached (const char *text);
 
-/* The same, after downloading what is missing; bkl_model_open() then finds `name` at once. It blocks, and any thread
+/* The same, after downloading what is missing; bkl_model_open() then finds `text` at once. It blocks, and any thread
  * may call it. `progress` may be NULL. After cancelling, the error is G_IO_ERROR_CANCELLED. */
-char *bkl_hub_fetch (const char *name, BklHubProgress progress, gpointer progress_data, GCancellable *cancellable,
+char *bkl_hub_fetch (const char *text, BklHubProgress progress, gpointer progress_data, GCancellable *cancellable,
                      GError **error);
 
 /* The same on a thread of its own. Both functions get `user_data` and run in the caller's main context, with no source

@@ -104,7 +104,7 @@ add_entry (BklSafetensors *weights, const char *name, JsonNode *description, GBy
 {
   const char *type = bkl_json_get_string (bkl_json_get_member (description, "dtype"));
   Entry entry = { 0 };
-  gint64 span[2];
+  gint64 span[2] = { 0 };
   int rank = read_counts (description, "shape", entry.shape.dims, BKL_MAX_RANK);
 
   entry.shape.rank = MAX (rank, 0);
