@@ -118,5 +118,13 @@ lower_rotary (BklBuilder *builder, const BklNode *node, BklTensor **results)
   results[0] = bkl_build_reshape (builder, y, shape->dims, shape->rank);
 }
 
-BKL_DEFINE_LOWERINGS (attention, { "Attention", 3, lower_attention, .composite = "Attention" },
+/* A product with learned queries, keys or values is a dense layer, which needs a node of its own for its rule. */
+static gboolean
+has_learned_input (const BklNode *node)
+{
+  return !bkl_node_is_live (node, 0) || !bkl_node_is_live (node, 1) || !bkl_node_is_live (node, 2);
+}
+
+BKL_DEFINE_LOWERINGS (attention, { "Attention", 3, lower_attention, .applies = has_learned_input },
+                      { "Attention", 3, lower_attention, .composite = "Attention" },
                       { "RotaryEmbedding", 3, lower_rotary, .composite = "RotaryEmbedding" });

@@ -145,6 +145,26 @@ test_attention (void)
   bkl_test_assert_question_refused (spelled, "Ask for its output, “o”");
 }
 
+#define LEARNED START PROJECTIONS "c: 1x2x2x2 = 1 -2 0.5 3 -1 0.25 2 1.5; %s" OUTPUT
+
+/* One or two of the queries, keys and values are constants. */
+static void
+test_learned_attention (void)
+{
+  for (guint live = 1; live < 7; live++)
+    {
+      const char *q = live & 1 ? "q" : "c", *k = live & 2 ? "k" : "c", *v = live & 4 ? "v" : "c";
+      g_autofree char *one = g_strdup_printf ("o = Attention (%s, %s, %s) scale=0.5", q, k, v);
+      g_autofree char *many = g_strdup_printf ("kt = Transpose (%s) perm=0,1,3,2; s = MatMul (%s, kt); h = Div (s, "
+                                               "2.0); a = Softmax (h); o = MatMul (a, %s)",
+                                               k, q, v);
+      BklQuestion *single = bkl_test_graph (LEARNED, one), *spelled = bkl_test_graph (LEARNED, many);
+
+      assert_alike (spelled, single, NULL);
+      assert_alike (spelled, single, "dense=gamma");
+    }
+}
+
 /* The layer `y` must be drawn so, both from the whole tensor and from the device's report. */
 static void
 assert_drawn (const char *graph, guint width, const char *expected, double off_grid)
@@ -209,6 +229,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tensorflow", test_tensorflow);
   g_test_add_func ("/lookalikes", test_lookalikes);
   g_test_add_func ("/attention", test_attention);
+  g_test_add_func ("/learned-attention", test_learned_attention);
   g_test_add_func ("/grids", test_grids);
   g_test_add_func ("/region-of-tokens", test_region_of_tokens);
   return g_test_run ();
