@@ -5,7 +5,8 @@
 static void
 add_noise (float *values, gint64 count, const BklSampling *sampling, guint pass)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed_array ((guint32[]){ sampling->seed, pass }, 2);
+  g_autoptr (GRand) rand =
+      g_rand_new_with_seed_array ((guint32[]){ (guint32) sampling->of[BKL_PARAMETER_SEED], pass }, 2);
   float lowest = values[0], highest = values[0];
 
   for (gint64 i = 0; i < count; i++)
@@ -14,7 +15,7 @@ add_noise (float *values, gint64 count, const BklSampling *sampling, guint pass)
       highest = MAX (highest, values[i]);
     }
   for (gint64 i = 0; i < count; i++)
-    values[i] += (float) (sampling->noise * (highest - lowest) * bkl_statistics_draw_normal (rand));
+    values[i] += (float) (sampling->of[BKL_PARAMETER_NOISE] * (highest - lowest) * bkl_statistics_draw_normal (rand));
 }
 
 typedef struct
@@ -35,7 +36,7 @@ vary (gpointer data, guint pass)
     add_noise (mean->varied, input->count, &question->sampling, pass);
   else
     for (gint64 i = 0; i < input->count; i++)
-      mean->varied[i] *= (float) ((pass + 0.5) / question->sampling.passes);
+      mean->varied[i] *= (float) ((pass + 0.5) / question->sampling.of[BKL_PARAMETER_PASSES]);
   return mean->varied;
 }
 
@@ -90,7 +91,7 @@ bkl_averaging_run (BklRunner *runner, const BklPlan *plan, BklExplanation *expla
 {
   const BklArray *input = explanation->input->tensor;
   g_autofree float *varied = g_new (float, input->count);
-  guint passes = explanation->question->sampling.passes;
+  guint passes = (guint) explanation->question->sampling.of[BKL_PARAMETER_PASSES];
 
   /* Costs are measured on the trace for single inputs, which must have run. */
   guint pictures = explanation->question->with_costs ? 1 : bkl_runner_suggest (runner, plan, passes, error);

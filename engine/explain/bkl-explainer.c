@@ -4,6 +4,7 @@
 
 #include "engine/base/bkl-error.h"
 #include "engine/explain/bkl-averaging.h"
+#include "engine/explain/bkl-occlusion.h"
 #include "engine/explain/bkl-planning.h"
 #include "engine/formats/bkl-npy.h"
 #include "engine/passes/bkl-observer.h"
@@ -222,12 +223,6 @@ typedef struct
   GPtrArray *inputs; /* theirs, edited */
 } Asking;
 
-static gboolean
-takes_mean (const BklQuestion *question)
-{
-  return bkl_method_get_info (question->method)->n_parameters > 0;
-}
-
 static const float *
 get_input (gpointer asking, guint index)
 {
@@ -251,7 +246,7 @@ add_explanation (const Asking *asking, BklCase *one, const BklSight *sight, BklA
   return explanation;
 }
 
-/* A mean runs its own passes later. */
+/* A method that samples runs its own passes later. */
 static const float *
 get_start (gpointer data, guint index, guint round, const float *results)
 {
@@ -271,7 +266,7 @@ get_start (gpointer data, guint index, guint round, const float *results)
       const BklExplanation *explanation =
           add_explanation (asking, one, &sight, g_array_index (one->aims, BklAim, round));
 
-      if (one->problem == NULL && !takes_mean (asking->question))
+      if (one->problem == NULL && !bkl_method_samples (asking->question->method))
         return explanation->target.weights;
     }
   return NULL;
@@ -289,7 +284,7 @@ finish (const Asking *asking, BklExplanation *explanation)
       plan->rules != NULL ? g_memdup2 (plan->rules, question->model->n_layers * sizeof *plan->rules) : NULL;
   explanation->layer = bkl_tensor_get_layer (plan->wanted);
   explanation->map = bkl_observer_pool (plan->wanted, explanation->values->floats);
-  if (takes_mean (question) && explanation->entries != NULL && explanation->layer == 0)
+  if (bkl_method_samples (question->method) && explanation->entries != NULL && explanation->layer == 0)
     bkl_averaging_fill_entry (&explanation->entries[0], explanation->values, map);
   if (plan->method == BKL_METHOD_GRAD_CAM)
     {
@@ -350,10 +345,11 @@ answer (BklExplainer *explainer, const BklQuestion *question, const BklPlanning 
       if (one->aims->len == 0
           && !find_not_finite (explainer, plan, inputs->pdata[one - cases], &one->problem, cancellable, error))
         return FALSE;
-      for (guint i = 0; takes_mean (question) && one->problem == NULL && i < one->explanations->len;
+      for (guint i = 0; bkl_method_samples (question->method) && one->problem == NULL && i < one->explanations->len;
            i += one->take == NULL)
         {
-          if (!bkl_averaging_run (explainer->runner, plan, one->explanations->pdata[i], cancellable, error))
+          if (!(question->method == BKL_METHOD_OCCLUSION ? bkl_occlusion_run : bkl_averaging_run) (
+                  explainer->runner, plan, one->explanations->pdata[i], cancellable, error))
             return FALSE;
           hand_over (&asking, one, i);
         }

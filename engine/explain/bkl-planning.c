@@ -1,6 +1,7 @@
 #include "engine/explain/bkl-planning.h"
 
 #include "engine/base/bkl-error.h"
+#include "engine/explain/bkl-occlusion.h"
 #include "engine/outputs/bkl-survey.h"
 #include "engine/passes/bkl-edit.h"
 #include "engine/passes/bkl-observer.h"
@@ -87,6 +88,19 @@ check_method (const BklNetwork *network, const BklPlan *plan, GError **error)
   return TRUE;
 }
 
+/* It takes forward passes only, and sees nothing but the input and the target. */
+static gboolean
+plan_occlusion (const BklQuestion *question, BklPlan *plan, GError **error)
+{
+  plan->method = BKL_METHOD_NONE;
+  plan->every_layer = FALSE;
+  if (plan->wanted != question->model->network->input)
+    return BKL_FAIL (error, QUESTION, _ ("Occlusion is defined for the input, and not for “%s”."), plan->wanted->name);
+  if (question->through->len > 0)
+    return BKL_FAIL (error, QUESTION, _ ("Occlusion passes nothing back, so it cannot be kept to a place."));
+  return bkl_occlusion_check (question, error);
+}
+
 static void
 find_bounds (BklPlanning *planning, const BklQuestion *question)
 {
@@ -130,6 +144,7 @@ bkl_planning_init (BklPlanning *planning, const BklQuestion *question, GError **
                                        .randomised = question->randomised } };
   find_bounds (planning, question);
   return plan->wanted != NULL && check_method (question->model->network, plan, error)
+         && (plan->method != BKL_METHOD_OCCLUSION || plan_occlusion (question, plan, error))
          && (plan->method != BKL_METHOD_LRP
              || (plan->rules = planning->rules = bkl_question_choose_rules (question, error)) != NULL)
          && find_changes (planning, question, error)

@@ -56,11 +56,10 @@ bkl_question_free (BklQuestion *question)
 gboolean
 bkl_question_equal (const BklQuestion *a, const BklQuestion *b)
 {
-  guint n_parameters = bkl_method_get_info (a->method)->n_parameters;
-
+  for (BklMethodParameter p = 0; p < BKL_N_PARAMETERS; p++)
+    if (bkl_method_uses (a->method, p) && a->sampling.of[p] != b->sampling.of[p])
+      return FALSE;
   return a->model == b->model && g_strcmp0 (a->input, b->input) == 0 && a->method == b->method
-         && (n_parameters < 1 || a->sampling.passes == b->sampling.passes)
-         && (n_parameters < 2 || (a->sampling.noise == b->sampling.noise && a->sampling.seed == b->sampling.seed))
          && bkl_aim_equal (&a->aim, &b->aim) && g_str_equal (a->preset, b->preset)
          && bkl_clauses_equal (a->rules, b->rules) && !a->ignore_bias == !b->ignore_bias
          && bkl_clauses_equal (a->through, b->through) && bkl_clauses_equal (a->edits, b->edits)

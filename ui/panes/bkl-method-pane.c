@@ -10,7 +10,7 @@ struct _BklMethodPane
   BklPane parent_instance;
   BklChooser *chooser;
   GtkLabel *summary;
-  GtkSpinButton *passes, *noise, *seed;
+  GtkSpinButton *numbers[BKL_N_PARAMETERS];
 };
 
 G_DEFINE_FINAL_TYPE (BklMethodPane, bkl_method_pane, BKL_TYPE_PANE)
@@ -30,6 +30,8 @@ update (BklPane *pane, BklWorkbench *workbench)
   BklMethodPane *self = BKL_METHOD_PANE (pane);
   const BklQuestion *question = workbench->document->question;
   const BklMethodInfo *info = bkl_method_get_info (question->method);
+  BklSampling sampling =
+      bkl_sampling_suit (&question->sampling, question->model->settings.width, question->model->settings.height);
   BklOption options[BKL_N_METHODS];
 
   for (BklMethod method = 0; method < BKL_N_METHODS; method++)
@@ -38,9 +40,8 @@ update (BklPane *pane, BklWorkbench *workbench)
   bkl_chooser_set_options (self->chooser, options + BKL_METHOD_LRP, BKL_N_METHODS - BKL_METHOD_LRP, question->method);
   gtk_label_set_text (self->summary, _ (info->summary));
   gtk_widget_set_visible (GTK_WIDGET (self->summary), question->method != BKL_METHOD_LRP);
-  show_number (self->passes, question->sampling.passes, info->n_parameters > 0);
-  show_number (self->noise, question->sampling.noise, info->n_parameters > 1);
-  show_number (self->seed, question->sampling.seed, info->n_parameters > 2);
+  for (BklMethodParameter p = 0; p < BKL_N_PARAMETERS; p++)
+    show_number (self->numbers[p], sampling.of[p], bkl_method_uses (question->method, p));
   gtk_widget_set_visible (GTK_WIDGET (self), workbench->document->problem == NULL);
 }
 
@@ -58,19 +59,23 @@ static void
 on_number_changed (BklMethodPane *self)
 {
   BklQuestion *question;
+  double *of;
 
   if (bkl_pane_is_updating (BKL_PANE (self)))
     return;
   question = bkl_pane_copy_question (BKL_PANE (self));
-  question->sampling =
-      (BklSampling){ (guint) gtk_spin_button_get_value (self->passes), gtk_spin_button_get_value (self->noise),
-                     (guint32) gtk_spin_button_get_value (self->seed) };
+  of = question->sampling.of;
+  for (BklMethodParameter p = 0; p < BKL_N_PARAMETERS; p++)
+    if (bkl_method_uses (question->method, p))
+      of[p] = gtk_spin_button_get_value (self->numbers[p]);
+  of[BKL_PARAMETER_STRIDE] = MIN (of[BKL_PARAMETER_STRIDE], of[BKL_PARAMETER_SIDE]);
   bkl_document_ask (bkl_pane_get_workbench (BKL_PANE (self))->document, question, "sampling");
 }
 
 static void
 bkl_method_pane_class_init (BklMethodPaneClass *klass)
 {
+  static const char *const numbers[BKL_N_PARAMETERS] = { "passes", "noise", "seed", "side", "stride" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   BKL_PANE_CLASS (klass)->watches = "question";
@@ -79,9 +84,9 @@ bkl_method_pane_class_init (BklMethodPaneClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-method-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, BklMethodPane, chooser);
   gtk_widget_class_bind_template_child (widget_class, BklMethodPane, summary);
-  gtk_widget_class_bind_template_child (widget_class, BklMethodPane, passes);
-  gtk_widget_class_bind_template_child (widget_class, BklMethodPane, noise);
-  gtk_widget_class_bind_template_child (widget_class, BklMethodPane, seed);
+  for (gssize p = 0; p < BKL_N_PARAMETERS; p++)
+    gtk_widget_class_bind_template_child_full (
+        widget_class, numbers[p], FALSE, G_STRUCT_OFFSET (BklMethodPane, numbers) + p * (gssize) sizeof (gpointer));
   gtk_widget_class_bind_template_callback (widget_class, on_method_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_number_changed);
 }

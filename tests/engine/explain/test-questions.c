@@ -183,6 +183,20 @@ test_methods (void)
   bkl_test_assert_values (by_method (question, "grad-cam"), "1/2 1 0 0");
 }
 
+/* The logit is the sum of the input. Squares of 2 start at columns 0 and 2, and the edge cuts the second. */
+static void
+test_occlusion (void)
+{
+  BklQuestion *question = bkl_test_graph ("x: 1x1x2x3 = 1 2 3 4 5 6; f = Flatten (x);"
+                                          "m: 6x2 = 1 0 1 0 1 0 1 0 1 0 1 0; z = Gemm (f, m)");
+
+  bkl_test_assert_values (by_method (question, "occlusion:2,2"), "12 12 9 12 12 9");
+  bkl_test_assert_values (by_method (question, "occlusion:2"), "12 14 16 12 14 16");
+  bkl_test_assert_values (by_method (question, "occlusion:9"), "21 21 21 21 21 21");
+  bkl_test_assert_values (by_method (question, "occlusion"), "1 2 3 4 5 6");
+  g_assert_false (bkl_method_parse ("occlusion:2,3", &question->method, &question->sampling, NULL));
+}
+
 /* 67 steps make batches of 34 and 33. The ReLU is open at the 47 midpoints above 0.3. */
 static void
 test_uneven_batches (void)
@@ -218,6 +232,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/mistakes", test_query_mistakes);
   g_test_add_func ("/query/completion", test_completion);
   g_test_add_func ("/methods/paper", test_methods);
+  g_test_add_func ("/methods/occlusion", test_occlusion);
   g_test_add_func ("/methods/uneven-batches", test_uneven_batches);
   g_test_add_func ("/methods/seed", test_seed);
   return g_test_run ();

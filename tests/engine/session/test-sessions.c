@@ -59,7 +59,7 @@ test_round_trip (void)
   bkl_session_accept (read, &fault);
   restored = bkl_session_restore (read, NULL, &fault, NULL);
   g_assert_cmpstr (restored->input, ==, question->input);
-  g_assert_cmpuint (restored->sampling.seed, ==, 7);
+  g_assert_cmpfloat (restored->sampling.of[BKL_PARAMETER_SEED], ==, 7);
   g_assert_cmpstr (restored->aim.query, ==, question->aim.query);
   g_assert_cmpstr (bkl_test_spell (restored->edits, 0), ==, "stem:1=zero");
   g_assert_cmpstr (bkl_test_spell (restored->through, 0), ==, "stem:2");

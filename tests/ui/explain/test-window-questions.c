@@ -180,7 +180,7 @@ test_methods (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   choose (f, "BklMethodPane", "SmoothGrad");
   gtk_spin_button_set_value (find (f->window, "seed"), 7);
   save_and_reopen (f);
-  g_assert_cmpuint (settle (f)->question->sampling.seed, ==, 7);
+  g_assert_cmpfloat (settle (f)->question->sampling.of[BKL_PARAMETER_SEED], ==, 7);
   g_assert_null (find_nth (f->window, "BklRulesPane", 0));
 }
 
