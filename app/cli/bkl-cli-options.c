@@ -168,6 +168,22 @@ take_explained (const char *option, const char *value, BklCliOptions *options, G
 }
 
 static gboolean
+take_suffixes (const char *option, const char *value, BklCliOptions *options, GError **error)
+{
+  static const char *const known[] = { "png", "svg", "pdf", "npy", "none" };
+
+  g_strfreev (options->suffixes);
+  options->suffixes = g_strsplit (value, ",", -1);
+  for (char **suffix = options->suffixes; *suffix != NULL; suffix++)
+    if (find_word (option, g_strstrip (*suffix), known, G_N_ELEMENTS (known) - (options->suffixes[1] != NULL), error)
+        < 0)
+      return FALSE;
+  if (g_strcmp0 (options->suffixes[0], "none") == 0)
+    g_clear_pointer (&options->suffixes[0], g_free);
+  return TRUE;
+}
+
+static gboolean
 take_where (const char *option, const char *value, BklCliOptions *options, GError **error)
 {
   return (options->n_wheres++ == 0 || BKL_FAIL (error, USAGE, _ ("Give only one of --object, --candidate and --at.")))
@@ -247,7 +263,7 @@ add_task_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_METHOD,
       CALL ("method", take_method,
             N_ ("lrp, gradient, input-x-gradient, guided-backprop, deconvnet, integrated-gradients[:N], "
-                "smoothgrad[:N,NOISE,SEED] or grad-cam"),
+                "smoothgrad[:N,NOISE,SEED], grad-cam or occlusion[:SIDE,STRIDE]"),
             N_ ("NAME")) },
     { BKL_OPTIONS_METHOD,
       LINES ("through", &options->through,
@@ -288,6 +304,11 @@ add_task_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_RULES, FLAG ("ignore-bias", 0, &options->ignore_bias, N_ ("Leave the bias out of the rules")) },
     { BKL_OPTIONS_LAYER,
       TEXT ("layer", 0, &options->layer, N_ ("The tensor or layer whose numbers are wanted"), N_ ("NAME")) },
+    { BKL_OPTIONS_BATCH,
+      TEXT ("out", 0, &options->folder, N_ ("The folder for the table and the files of many pictures"), N_ ("DIR")) },
+    { BKL_OPTIONS_BATCH,
+      CALL ("write", take_suffixes, N_ ("The files that each picture gets there: png, svg, pdf, npy or none"),
+            N_ ("LIST")) },
     { BKL_OPTIONS_NPY, TEXT ("npy", 0, &options->npy, N_ ("Write the numbers as a NumPy array"), N_ ("FILE")) },
     { BKL_OPTIONS_DRAWING,
       TEXT ("output", 'o', &options->png, N_ ("Draw the result as PNG, SVG or PDF"), N_ ("FILE")) },
@@ -443,6 +464,8 @@ bkl_cli_options_clear (BklCliOptions *options)
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     g_free (texts[i]);
+  g_free (options->folder);
+  g_strfreev (options->suffixes);
   g_free (options->like);
   g_free (options->start);
   g_free (options->out);

@@ -20,6 +20,7 @@ typedef enum
   BKL_OPTIONS_DRAWING = 1 << 6,
   BKL_OPTIONS_RUNS = 1 << 7,
   BKL_OPTIONS_LIKE = 1 << 8,
+  BKL_OPTIONS_BATCH = 1 << 9,
   BKL_OPTIONS_CHECKS = 1 << 11,
   BKL_OPTIONS_SCORING = 1 << 12,
   BKL_OPTIONS_TOP = 1 << 13,
@@ -56,6 +57,8 @@ typedef struct
   BklWhere where;
   guint n_wheres; /* how many options gave it */
   char *npy, *png;
+  char *folder;   /* for the results of many pictures */
+  GStrv suffixes; /* of the files that each of them gets */
   gboolean overwrites;
   JsonObject *given_drawing; /* the options of a drawing that were given, as a session's view holds them */
   BklExportOptions drawing;

@@ -1,7 +1,5 @@
 #include "app/cli/bkl-cli-study.h"
 
-#include "engine/dataset/bkl-dataset.h"
-
 static void
 show_progress (double fraction, gpointer data)
 {
@@ -39,27 +37,4 @@ bkl_cli_study_get_scoring (BklCli *cli)
   json_object_set_int_member (cli->report->json, "patch", scoring.patch);
   json_object_set_int_member (cli->report->json, "steps", scoring.steps);
   return scoring;
-}
-
-GStrv
-bkl_cli_study_list_pictures (const BklCli *cli, GError **error)
-{
-  g_autoptr (GStrvBuilder) pictures = g_strv_builder_new ();
-
-  for (char **operand = cli->operands + 1; *operand != NULL; operand++)
-    {
-      g_autoptr (GPtrArray) files = NULL;
-
-      if (!g_file_test (*operand, G_FILE_TEST_IS_DIR))
-        g_strv_builder_add (pictures, *operand);
-      else if ((files = bkl_dataset_list (*operand, NULL, 0, cli->report->notices, error)) == NULL)
-        return NULL;
-      for (guint i = 0; files != NULL && i < files->len; i++)
-        {
-          g_autofree char *path = g_build_filename (*operand, ((const BklDataFile *) files->pdata[i])->name, NULL);
-
-          g_strv_builder_add (pictures, path);
-        }
-    }
-  return g_strv_builder_end (pictures);
 }

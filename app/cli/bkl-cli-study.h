@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "app/cli/bkl-cli-inputs.h"
 #include "app/cli/bkl-cli-progress.h"
 #include "app/cli/bkl-cli.h"
 #include "engine/study/bkl-score.h"
@@ -25,8 +26,5 @@ gboolean bkl_cli_study_check_view (const BklCli *cli, GError **error);
 
 /* What --patch and --steps ask for, which goes into the report too. */
 BklScoring bkl_cli_study_get_scoring (BklCli *cli);
-
-/* The operands after the model, with each folder's pictures in its place. The caller frees them. */
-GStrv bkl_cli_study_list_pictures (const BklCli *cli, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklCliStudy, bkl_cli_study_clear)

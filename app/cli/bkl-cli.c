@@ -24,25 +24,36 @@ bkl_cli_clear (BklCli *cli)
   bkl_cli_options_clear (&cli->options);
 }
 
-static gboolean
-guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
+gboolean
+bkl_cli_check_unguarded (char *const *paths, GError **error)
+{
+  while (*paths != NULL && bkl_user_file_check_unguarded (*paths, error))
+    paths++;
+  return *paths == NULL;
+}
+
+gboolean
+bkl_cli_check_replaceable (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
 {
   g_autofree char *shown = g_filename_display_name (path);
 
+  return !is_foreign || cli->options.overwrites
+         || BKL_FAIL (
+             error, OUTPUT,
+             _ ("“%s” is there already, and Backlit did not write it. Choose another name, or add --overwrite."),
+             shown);
+}
+
+static gboolean
+guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
+{
   if (g_str_equal (path, "-"))
     {
       cli->report->stream = stderr;
       return TRUE;
     }
   bkl_user_file_guard (path);
-  for (char **operand = cli->operands; *operand != NULL; operand++)
-    if (!bkl_user_file_check_unguarded (*operand, error))
-      return FALSE;
-  return !is_foreign || cli->options.overwrites
-         || BKL_FAIL (
-             error, OUTPUT,
-             _ ("“%s” is there already, and Backlit did not write it. Choose another name, or add --overwrite."),
-             shown);
+  return bkl_cli_check_unguarded (cli->operands, error) && bkl_cli_check_replaceable (cli, path, is_foreign, error);
 }
 
 static gboolean
@@ -103,7 +114,7 @@ bkl_cli_open_model (BklCli *cli, GError **error)
   cli->model = bkl_model_open (cli->operands[0], &options->settings, error);
   if (cli->model == NULL)
     return FALSE;
-  if (!suit (&cli->model, cli->operands[1], error))
+  if (!suit (&cli->model, cli->is_for_all_sizes ? NULL : cli->operands[1], error))
     return FALSE;
   if (options->out != NULL)
     {

@@ -16,6 +16,7 @@ typedef struct
   char **operands;
   BklCliReport *report;
   BklModel *model;
+  gboolean is_for_all_sizes; /* the model is not opened at the size for the first picture */
   BklQuestion *question;
   BklDevice *device;
   BklExplainer *explainer;
@@ -42,6 +43,11 @@ void bkl_cli_clear (BklCli *cli);
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb. Its report is left in `cli`. */
 gboolean bkl_cli_run (BklCli *cli, const BklVerb *verb, char **given, GError **error);
+
+/* The first fails if one of the paths is a guarded output. The second fails, without --overwrite, for a file that
+ * `is_foreign`. */
+gboolean bkl_cli_check_unguarded (char *const *paths, GError **error);
+gboolean bkl_cli_check_replaceable (const BklCli *cli, const char *path, gboolean is_foreign, GError **error);
 
 /* Opens the model that the first operand names, and makes the question that the options and operands ask. */
 gboolean bkl_cli_open_model (BklCli *cli, GError **error);

@@ -44,7 +44,8 @@ run (BklCli *cli, GError **error)
     return BKL_FAIL (error, USAGE, _ ("--layer is missing. “backlit-cli info MODEL” lists the layers."));
   if (cli->options.method > BKL_METHOD_LRP)
     return BKL_FAIL (error, USAGE, _ ("Channels are ranked by relevance, which only LRP has. Leave out --method."));
-  if (!bkl_cli_study_check_view (cli, error) || (pictures = bkl_cli_study_list_pictures (cli, error)) == NULL
+  if (!bkl_cli_study_check_view (cli, error)
+      || (pictures = bkl_cli_inputs_list (cli->operands + 1, NULL, cli->report->notices, error)) == NULL
       || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))
     return FALSE;
   bkl_question_set_input (cli->question, pictures[0]);

@@ -66,7 +66,7 @@ list_rows (BklCli *cli, GError **error)
   char **captions = cli->options.row_captions;
   guint n_rows, n_captions = captions != NULL ? g_strv_length (captions) : 0;
 
-  cli->rows = bkl_cli_study_list_pictures (cli, error);
+  cli->rows = bkl_cli_inputs_list (cli->operands + 1, NULL, cli->report->notices, error);
   if (cli->rows == NULL)
     return FALSE;
   n_rows = g_strv_length (cli->rows);

@@ -1,3 +1,4 @@
+#include "app/cli/bkl-cli-batch.h"
 #include "app/cli/bkl-cli-figure.h"
 #include "engine/base/bkl-memory.h"
 
@@ -43,6 +44,15 @@ report_account (BklCli *cli, const BklExplanation *explanation)
                         account->input, account->absorbed, account->unexplained, verdict);
 }
 
+static void
+report (BklCli *cli, const BklExplanation *explanation)
+{
+  bkl_cli_report_prediction (cli, explanation);
+  bkl_cli_question_report (cli->report, cli->report->json, explanation);
+  if (cli->question->method == BKL_METHOD_LRP)
+    report_account (cli, explanation);
+}
+
 static gboolean
 draw_figure (const BklCli *cli, GError **error)
 {
@@ -70,33 +80,40 @@ draw (const BklCli *cli, gconstpointer explanation, GError **error)
 gboolean
 bkl_cli_explain (BklCli *cli, GError **error)
 {
-  gboolean is_mean = bkl_method_get_info (cli->question->method)->n_parameters > 0;
+  gboolean runs_often = bkl_method_samples (cli->question->method) || cli->pins.n_pins > 0;
   g_autoptr (BklExplanation) explanation = NULL;
 
   if (!bkl_model_check (cli->model, error)
-      || !bkl_cli_open_device (cli, is_mean || cli->pins.n_pins > 0 ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
+      || !bkl_cli_open_device (cli, runs_often ? BKL_RUN_OFTEN : BKL_RUN_ONCE, error))
     return FALSE;
   explanation = bkl_explainer_ask (cli->explainer, cli->question, NULL, error);
   if (explanation == NULL)
     return FALSE;
 
-  bkl_cli_report_prediction (cli, explanation);
-  bkl_cli_question_report (cli->report, cli->report->json, explanation);
-  if (cli->question->method == BKL_METHOD_LRP)
-    report_account (cli, explanation);
+  report (cli, explanation);
   return bkl_cli_write_files (cli, explanation->values, draw, explanation, error);
+}
+
+static BklArray *
+dup_array (const BklExplanation *explanation)
+{
+  return bkl_array_ref (explanation->values);
 }
 
 static gboolean
 explain (BklCli *cli, GError **error)
 {
-  if (bkl_method_get_info (cli->options.method)->n_parameters == 0)
+  static const BklCliBatch batch = { BKL_METHOD_LRP, "explanations.csv", report, dup_array };
+
+  if (bkl_cli_batch_is_asked (cli))
+    return bkl_cli_batch_run (cli, &batch, error);
+  if (!bkl_method_samples (cli->options.method))
     bkl_memory_forgo_huge_pages ();
   return bkl_cli_open_model (cli, error) && bkl_cli_explain (cli, error);
 }
 
-const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT", N_ ("Explain a prediction, and draw its heatmap"),
+const BklVerb bkl_verb_explain = { "explain", "MODEL INPUT…", N_ ("Explain a prediction, and draw its heatmap"),
                                    BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET
                                        | BKL_OPTIONS_METHOD | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER | BKL_OPTIONS_NPY
-                                       | BKL_OPTIONS_DRAWING,
+                                       | BKL_OPTIONS_DRAWING | BKL_OPTIONS_BATCH,
                                    explain };

@@ -1,4 +1,4 @@
-#include "app/cli/bkl-cli.h"
+#include "app/cli/bkl-cli-batch.h"
 #include "engine/base/bkl-memory.h"
 
 static BklArray *
@@ -18,12 +18,23 @@ list_objects (const GArray *objects)
   return table;
 }
 
+static BklArray *
+dup_array (const BklExplanation *explanation)
+{
+  return explanation->prediction.objects != NULL && explanation->question->layer == NULL
+             ? list_objects (explanation->prediction.objects)
+             : bkl_array_ref (explanation->values);
+}
+
 static gboolean
 predict (BklCli *cli, GError **error)
 {
+  static const BklCliBatch batch = { BKL_METHOD_NONE, "predictions.csv", bkl_cli_report_prediction, dup_array };
   g_autoptr (BklExplanation) explanation = NULL;
-  g_autoptr (BklArray) objects = NULL;
+  g_autoptr (BklArray) array = NULL;
 
+  if (bkl_cli_batch_is_asked (cli))
+    return bkl_cli_batch_run (cli, &batch, error);
   bkl_memory_forgo_huge_pages ();
   if (!bkl_cli_open (cli, BKL_RUN_ONCE, error))
     return FALSE;
@@ -33,13 +44,12 @@ predict (BklCli *cli, GError **error)
   if (explanation == NULL)
     return FALSE;
   bkl_cli_report_prediction (cli, explanation);
-  if (explanation->prediction.objects != NULL && cli->question->layer == NULL)
-    objects = list_objects (explanation->prediction.objects);
-  return bkl_cli_write_npy (cli, objects != NULL ? objects : explanation->values, error);
+  array = dup_array (explanation);
+  return bkl_cli_write_npy (cli, array, error);
 }
 
-const BklVerb bkl_verb_predict = { "predict", "MODEL INPUT",
+const BklVerb bkl_verb_predict = { "predict", "MODEL INPUT…",
                                    N_ ("Give the model’s answer: its classes, objects, regions or values"),
                                    BKL_OPTIONS_DEVICE | BKL_OPTIONS_MODEL | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER
-                                       | BKL_OPTIONS_NPY | BKL_OPTIONS_LIKE,
+                                       | BKL_OPTIONS_NPY | BKL_OPTIONS_LIKE | BKL_OPTIONS_BATCH,
                                    predict };

@@ -35,7 +35,7 @@ report (BklCli *cli, const BklTuning *tuning)
 static gboolean
 tune (BklCli *cli, GError **error)
 {
-  g_auto (GStrv) pictures = bkl_cli_study_list_pictures (cli, error);
+  g_auto (GStrv) pictures = bkl_cli_inputs_list (cli->operands + 1, NULL, cli->report->notices, error);
   g_auto (BklCliStudy) study = { 0 };
   g_autoptr (BklTuning) tuning = NULL;
 

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'bkl-cli-batch.c', 'bkl-cli-inputs.c', 'bkl-cli-table.c',
   'bkl-cli-download.c', 'bkl-cli-figure.c', 'bkl-cli-normalise.c', 'bkl-cli-options.c', 'bkl-cli-prediction.c',
   'bkl-cli-progress.c',
   'bkl-cli-question.c', 'bkl-cli-report.c', 'bkl-cli-study.c', 'bkl-cli.c', 'bkl-verb-audit.c', 'bkl-verb-bench.c',

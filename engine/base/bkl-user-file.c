@@ -3,36 +3,46 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdint.h>
 #include <unistd.h>
 
 #include "engine/base/bkl-error.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define MOST_GUARDED 2
 #define MAX_TEXT_MIB 16
 #define MARKED_BYTES 256
 
-static GStatBuf guarded[MOST_GUARDED];
-static guint n_guarded;
+static GHashTable *guarded; /* their identities */
+
+char *
+bkl_user_file_identify (const char *path)
+{
+  GStatBuf status;
+
+  return g_stat (path, &status) == 0 ? g_strdup_printf ("%ju %ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino)
+                                     : NULL;
+}
 
 void
 bkl_user_file_guard (const char *path)
 {
-  g_return_if_fail (n_guarded < MOST_GUARDED);
-  n_guarded += g_stat (path, &guarded[n_guarded]) == 0 && S_ISREG (guarded[n_guarded].st_mode);
+  char *identity = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? bkl_user_file_identify (path) : NULL;
+
+  if (guarded == NULL)
+    guarded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  if (identity != NULL)
+    g_hash_table_add (guarded, identity);
 }
 
 gboolean
 bkl_user_file_check_unguarded (const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
-  GStatBuf status;
+  g_autofree char *identity = guarded != NULL ? bkl_user_file_identify (path) : NULL;
 
-  for (guint i = 0; i < n_guarded && g_stat (path, &status) == 0; i++)
-    if (status.st_dev == guarded[i].st_dev && status.st_ino == guarded[i].st_ino)
-      return BKL_FAIL (error, OUTPUT, _ ("“%s” is an input, and would be replaced. Give the output another name."),
-                       name);
-  return TRUE;
+  return identity == NULL || !g_hash_table_contains (guarded, identity)
+         || BKL_FAIL (error, OUTPUT, _ ("“%s” is an input, and would be replaced. Give the output another name."),
+                      name);
 }
 
 gboolean

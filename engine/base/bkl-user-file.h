@@ -6,6 +6,9 @@
 
 gboolean bkl_user_file_has_suffix (const char *path, const char *lower_case_suffix);
 
+/* A text that is the same for all names of one file or folder, or NULL if there is none. The caller frees it. */
+char *bkl_user_file_identify (const char *path);
+
 /* From now on, this file is refused as an input under any of its names. It is called before there are other threads. */
 void bkl_user_file_guard (const char *path);
 gboolean bkl_user_file_check_unguarded (const char *path, GError **error);

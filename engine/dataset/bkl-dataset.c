@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdint.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/base/bkl-user-file.h"
 
 #define PART_NAME "^(train(ing)?|val(id(ation)?)?|test(ing)?|images|masks)[ _-]?(set|\\d*)$"
 
@@ -35,15 +35,6 @@ bkl_dataset_strip_suffix (const char *name)
   return bkl_dataset_is_picture (name) ? g_strndup (name, strrchr (name, '.') - name) : g_strdup (name);
 }
 
-static char *
-identify (const char *path)
-{
-  GStatBuf status = { 0 };
-
-  g_stat (path, &status);
-  return g_strdup_printf ("%ju %ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
-}
-
 static gboolean
 walk_folder (Walk *walk, const char *below, GError **error)
 {
@@ -58,8 +49,8 @@ walk_folder (Walk *walk, const char *below, GError **error)
     return bkl_notices_add (walk->notices, BKL_NOTICE_DATA_SET,
                             _ ("The folder “%s” cannot be read, and is left out: %s."), shown, g_strerror (errno))
            != NULL;
-  identity = identify (path);
-  if (*below != '\0' && g_hash_table_contains (walk->closed, identity))
+  identity = bkl_user_file_identify (path);
+  if (identity == NULL || (*below != '\0' && g_hash_table_contains (walk->closed, identity)))
     return TRUE;
   g_hash_table_add (walk->closed, g_strdup (identity));
   for (const char *entry; (entry = g_dir_read_name (folder)) != NULL;)
@@ -103,8 +94,12 @@ bkl_dataset_list (const char *folder, const char *const *left_out, guint n_left_
   g_autofree char *shown = g_filename_display_name (folder);
 
   for (guint i = 0; i < n_left_out; i++)
-    if (left_out[i] != NULL)
-      g_hash_table_add (closed, identify (left_out[i]));
+    {
+      char *identity = left_out[i] != NULL ? bkl_user_file_identify (left_out[i]) : NULL;
+
+      if (identity != NULL)
+        g_hash_table_add (closed, identity);
+    }
   if (!walk_folder (&(Walk){ folder, files, notices, closed }, "", error))
     return NULL;
   if (files->len == 0)

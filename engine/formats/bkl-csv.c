@@ -1,5 +1,7 @@
 #include "engine/formats/bkl-csv.h"
 
+#include <math.h>
+
 #include "engine/formats/bkl-label-list.h"
 
 /* Reads a cell in double quotes and returns where it ends. A cell that only begins with a quote gives NULL. */
@@ -80,4 +82,13 @@ bkl_csv_append_text (GString *csv, const char *text)
       g_string_append_c (csv, *c);
     }
   g_string_append_c (csv, '"');
+}
+
+void
+bkl_csv_append_number (GString *csv, double number)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (isfinite (number))
+    g_string_append (csv, g_ascii_formatd (digits, sizeof digits, "%.7g", number));
 }

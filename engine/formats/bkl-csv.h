@@ -10,3 +10,6 @@ GPtrArray *bkl_csv_parse (const char *text, char delimiter);
 /* Appends a cell that stays text in a spreadsheet: one that would be taken for a formula gets an apostrophe in front.
  */
 void bkl_csv_append_text (GString *csv, const char *text);
+
+/* With seven digits. One that is not finite leaves the cell empty. */
+void bkl_csv_append_number (GString *csv, double number);

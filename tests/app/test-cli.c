@@ -119,7 +119,7 @@ test_wrong_usage (void)
     { "--threads 0", "--threads" },
     { "--mean 0,5", "mean" },
     { "--device abacus", "abacus" },
-    { "extra", "MODEL INPUT" },
+    { "extra", "take one picture" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
