@@ -72,21 +72,14 @@ static void
 judge_values (BklExplanation *explanation)
 {
   const float *values = explanation->values->floats;
-  gint64 count = explanation->values->count;
-  float size = 0, zeros = 0;
+  gint64 count = explanation->values->count, zeros = 0;
 
-  /* 0 times a number that is not finite is NaN. */
-#pragma omp simd reduction(+ : size, zeros)
-  for (gint64 i = 0; i < count; i++)
-    {
-      size += fabsf (values[i]);
-      zeros += 0 * values[i];
-    }
-  if (size == 0 && bkl_notices_find (explanation->notices, BKL_NOTICE_MAP) == NULL)
-
+  while (zeros < count && values[zeros] == 0)
+    zeros++;
+  if (zeros == count && bkl_notices_find (explanation->notices, BKL_NOTICE_MAP) == NULL)
     bkl_notices_add (explanation->notices, BKL_NOTICE_MAP,
                      _ ("The map is zero everywhere: nothing of this class reaches the layer."));
-  else if (isnan (zeros) && explanation->account.not_finite < 0)
+  else if (explanation->account.not_finite < 0 && !bkl_floats_are_finite (values, count))
     bkl_notices_add (explanation->notices, BKL_NOTICE_MAP, _ ("The map holds values that are not finite."));
 }
 

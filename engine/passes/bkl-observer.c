@@ -271,6 +271,21 @@ add_share (BklEntry *entry, guint to, double amount)
   *(amount < 0 ? &entry->shares[i].negative : &entry->shares[i].positive) += amount;
 }
 
+/* In sums that do not wait for each other. On a GPU, one sum would take as long as the pass. */
+static double
+add_up (const float *values, gint64 count)
+{
+  double sums[8] = { 0 }, total = 0;
+
+  for (; count >= 8; count -= 8, values += 8)
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+      sums[i] += values[i];
+  for (int i = 0; i < 8; i++)
+    total += sums[i] + (i < count ? values[i] : 0);
+  return total;
+}
+
 BklEntry *
 bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_account)
 {
@@ -290,11 +305,8 @@ bkl_observer_read (const BklObserver *observer, const float *row, gboolean with_
       const Item *item = &g_array_index (observer->items, Item, i);
       BklEntry *entry = &entries[item->layer];
       double *totals[] = { &entry->positive, &entry->negative, &entry->leaves, &entry->absorbed, &entry->apart },
-             total = 0;
+             total = add_up (row + item->offset, item->length);
 
-#pragma omp simd reduction(+ : total)
-      for (gint64 k = 0; k < item->length; k++)
-        total += row[item->offset + k];
       *totals[item->part] += total;
       if (item->part == PART_LEAVING)
         add_share (entry, item->to, total);
