@@ -101,6 +101,7 @@ make_empty_entries (const BklModel *model)
       g_autofree float *zeros = g_new0 (float, bkl_shape_count (&output->shape));
 
       entries[i].map = bkl_observer_pool (output, zeros);
+      entries[i].map.is_missing = i > 0;
     }
   return entries;
 }

@@ -8,6 +8,7 @@
 typedef struct
 {
   gboolean is_vector;
+  gboolean is_missing; /* the method has none for this layer, and the values are 0 */
   guint width, height;
   float *values;
   double off_grid; /* what lies on class and register tokens, which have no place among the patches */

@@ -142,9 +142,6 @@ bkl_export_drawing (const BklExplanation *explanation, const BklExplanation *for
   if (options->view >= BKL_EXPORT_LAYERS && for_cards->entries == NULL)
     return BKL_FAIL (error, USAGE, _ ("This view needs an explanation of every layer."));
 
-  if (options->view >= BKL_EXPORT_LAYERS && for_cards->question->method == BKL_METHOD_OCCLUSION)
-    return BKL_FAIL (error, USAGE, _ ("Occlusion gives no maps of layers. Choose another view or another method."));
-
   if ((page = bkl_page_new (explanation, for_cards, options, error)) == NULL)
     return FALSE;
   bkl_page_get_size (page, &width, &height);

@@ -76,7 +76,7 @@ get_light (const BklLook *look, double strength)
 static BklMap
 enlarge (const BklMap *map, guint factor, gboolean as_magnitudes)
 {
-  BklMap large = { .width = map->width * factor, .height = map->height * factor };
+  BklMap large = { .is_missing = map->is_missing, .width = map->width * factor, .height = map->height * factor };
 
   large.values = g_new (float, (gsize) large.width *large.height);
   for (gsize y = 0; y < large.height; y++)
@@ -222,13 +222,15 @@ paint_bars (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, const B
 static void
 paint_words (const BklHeatmap *heatmap, cairo_t *cr, const BklRect *area, const BklPalette *palette)
 {
-  gboolean all_zero = heatmap->range.state == BKL_RANGE_ALL_ZERO;
+  static const char *const words[] = { [BKL_RANGE_ALL_ZERO] = N_ ("Every value is zero"),
+                                       [BKL_RANGE_MISSING] = N_ ("This method gives no map here"),
+                                       [BKL_RANGE_NOT_FINITE] = N_ ("Some values are not finite") };
   BklTextStyle style = { .size = CLAMP (area->width / 22, 11, 22),
-                         .colour = all_zero ? palette->dim_text : palette->error,
+                         .colour = heatmap->range.state == BKL_RANGE_NOT_FINITE ? palette->error : palette->dim_text,
                          .align = BKL_TEXT_CENTRE,
                          .wrap = TRUE };
 
-  bkl_paint_text (cr, all_zero ? _ ("Every value is zero") : _ ("Some values are not finite"), area, &style);
+  bkl_paint_text (cr, _ (words[heatmap->range.state]), area, &style);
 }
 
 static void

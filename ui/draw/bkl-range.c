@@ -47,7 +47,7 @@ bkl_range_measure (const BklMap *map, double clip)
       range.peak = MAX (range.peak, fabsf (map->values[i]));
     }
   if (n_non_zero == 0)
-    return (BklRange){ .state = BKL_RANGE_ALL_ZERO };
+    return (BklRange){ .state = map->is_missing ? BKL_RANGE_MISSING : BKL_RANGE_ALL_ZERO };
 
   range.limit =
       map->is_vector ? range.peak : find_limit (map->values, count, (gsize) ((double) n_non_zero * clip / 100));

@@ -8,6 +8,7 @@ typedef enum
 {
   BKL_RANGE_DRAWABLE,
   BKL_RANGE_ALL_ZERO,
+  BKL_RANGE_MISSING,
   BKL_RANGE_NOT_FINITE,
 } BklRangeState;
 

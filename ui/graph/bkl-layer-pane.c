@@ -181,8 +181,8 @@ static void
 show_account (BklLayerPane *self, const char *fixed_rule, const BklExplanation *explanation, const BklEntry *entry)
 {
   gboolean is_lrp = explanation != NULL && explanation->question->method == BKL_METHOD_LRP;
-  g_autofree char *positive = word_amount (explanation != NULL, entry->positive);
-  g_autofree char *negative = word_amount (explanation != NULL, entry->negative);
+  g_autofree char *positive = word_amount (explanation != NULL && !entry->map.is_missing, entry->positive);
+  g_autofree char *negative = word_amount (explanation != NULL && !entry->map.is_missing, entry->negative);
   g_autofree char *leaves = word_amount (is_lrp, entry->leaves);
   g_autofree char *absorbed = word_amount (is_lrp, entry->absorbed);
   g_autofree char *off_grid = word_amount (entry->map.off_grid != 0, entry->map.off_grid);
