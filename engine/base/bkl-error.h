@@ -11,12 +11,14 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  BKL_ERROR_USAGE,       /* an option is misspelt or malformed, whatever the model */
-  BKL_ERROR_MODEL,       /* the model's file is damaged or contradicts itself */
-  BKL_ERROR_UNSUPPORTED, /* the model is sound, but Backlit cannot explain it */
-  BKL_ERROR_LOGITS,      /* the model does not tell which tensor holds them */
-  BKL_ERROR_INPUT,       /* a picture, an array, or a file of labels or settings */
-  BKL_ERROR_QUESTION,    /* a class, layer or rule that this model does not have */
+  BKL_ERROR_USAGE,        /* an option is misspelt or malformed, whatever the model */
+  BKL_ERROR_MODEL,        /* the model's file is damaged or contradicts itself */
+  BKL_ERROR_UNSUPPORTED,  /* the model is sound, but Backlit cannot explain it */
+  BKL_ERROR_ARCHITECTURE, /* the model is sound, but not one that engine/zoo builds */
+  BKL_ERROR_AMBIGUOUS,    /* the weights fit several architectures, or not the one that was named */
+  BKL_ERROR_LOGITS,       /* the model does not tell which tensor holds them */
+  BKL_ERROR_INPUT,        /* a picture, an array, or a file of labels or settings */
+  BKL_ERROR_QUESTION,     /* a class, layer or rule that this model does not have */
   BKL_ERROR_DEVICE,
   BKL_ERROR_OUTPUT,
 } BklError;

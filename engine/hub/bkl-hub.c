@@ -239,7 +239,7 @@ bkl_hub_fetch (const char *text, BklHubProgress progress, gpointer progress_data
         _ ("No cache holds it, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set. Unset that for the first use."));
   else if (folder == NULL)
     folder = download_model (&download, error);
-  if (folder == NULL && error != NULL && g_error_matches (*error, BKL_ERROR, BKL_ERROR_UNSUPPORTED))
+  if (folder == NULL && error != NULL && g_error_matches (*error, BKL_ERROR, BKL_ERROR_ARCHITECTURE))
     g_prefix_error (error, _ ("The model “%s” cannot be opened. "), name.repository);
   else if (folder == NULL)
     /* Translators: a model's name on the hub; a sentence with the cause follows. */

@@ -13,7 +13,7 @@ check_all_read (BklAssembly *assembly)
   /* Neither takes part in a prediction. */
   for (GList *name = names; name != NULL; name = name->next)
     if (!g_str_has_suffix (name->data, ".num_batches_tracked") && !g_str_has_prefix (name->data, "vit.pooler."))
-      BKL_ASSEMBLY_FAIL (assembly, UNSUPPORTED, _ ("It has the weight “%s”, for which its architecture has no place."),
+      BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("It has the weight “%s”, for which its architecture has no place."),
                          (const char *) name->data);
 }
 
@@ -38,7 +38,7 @@ bkl_assembly_refuse (BklAssembly *assembly, const char *name, JsonNode *value)
   g_autofree char *text = bkl_json_to_option (value);
 
   /* Translators: the name of a setting, and its value. */
-  BKL_ASSEMBLY_FAIL (assembly, UNSUPPORTED, _ ("Its config.json sets %s to “%s”, which Backlit does not build."), name,
+  BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("Its config.json sets %s to “%s”, which Backlit does not build."), name,
                      text);
 }
 
@@ -276,7 +276,7 @@ bkl_assembly_activation (BklAssembly *assembly, const char *module, const char *
   if (g_str_equal (name, "silu") || g_str_equal (name, "swish"))
     return bkl_assembly_node (assembly, module, "Mul", x, bkl_assembly_node (assembly, module, "Sigmoid", x, NULL),
                               NULL);
-  BKL_ASSEMBLY_FAIL (assembly, UNSUPPORTED, _ ("It has the activation “%s”, which Backlit does not build."), name);
+  BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("It has the activation “%s”, which Backlit does not build."), name);
   return x;
 }
 

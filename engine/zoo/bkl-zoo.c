@@ -57,7 +57,7 @@ suggest_export (const char *origin, GError **error)
   g_autofree char *quoted = g_shell_quote (shown);
   g_autofree char *cause = NULL;
 
-  if (error == NULL || !g_error_matches (*error, BKL_ERROR, BKL_ERROR_UNSUPPORTED))
+  if (error == NULL || !g_error_matches (*error, BKL_ERROR, BKL_ERROR_ARCHITECTURE))
     return;
   cause = (*error)->message;
   /* Translators: a sentence with the cause; two commands follow. */
@@ -70,7 +70,7 @@ suggest_export (const char *origin, GError **error)
 gboolean
 bkl_zoo_fail_without_weights (const char *origin, GError **error)
 {
-  g_set_error_literal (error, BKL_ERROR, BKL_ERROR_UNSUPPORTED,
+  g_set_error_literal (error, BKL_ERROR, BKL_ERROR_ARCHITECTURE,
                        _ ("It has no model.safetensors, and weights in other formats need Python."));
   suggest_export (origin, error);
   return FALSE;
@@ -92,7 +92,7 @@ choose_architecture (JsonNode *config, const char *origin, GError **error)
                          _ ("Its config.json names no architecture, as those of transformers and timm do."));
   else
     g_set_error (
-        error, BKL_ERROR, BKL_ERROR_UNSUPPORTED,
+        error, BKL_ERROR, BKL_ERROR_ARCHITECTURE,
         _ ("Its architecture is “%s”, and only transformers’ ResNet and ViT and timm’s ResNets open directly."),
         timm != NULL ? timm : type);
   suggest_export (origin, error);
