@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  char *device, *logits;
+  char *device, *logits, *architecture;
   int threads;
   gboolean version;
   GStrv files;
@@ -23,6 +23,7 @@ options_clear (Options *options)
 {
   g_free (options->device);
   g_free (options->logits);
+  g_free (options->architecture);
   g_strfreev (options->files);
   g_clear_object (&options->preferences);
 }
@@ -37,15 +38,18 @@ parse_options (Options *options, int argc, char **argv, GError **error)
     { "threads", 0, 0, G_OPTION_ARG_INT, &options->threads, N_ ("Use N threads, not all cores"), N_ ("N") },
     { "logits", 0, 0, G_OPTION_ARG_STRING, &options->logits, N_ ("The output or inner tensor that holds the logits"),
       N_ ("NAME") },
+    { "architecture", 0, 0, G_OPTION_ARG_STRING, &options->architecture,
+      N_ ("The network of weights that do not tell theirs"), N_ ("NAME") },
     { "version", 0, 0, G_OPTION_ARG_NONE, &options->version, N_ ("Print the version"), NULL },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, N_ ("[MODEL [PICTURE…]]") },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
-  g_option_context_set_summary (context, _ ("Shows why a vision model decides as it does.\n"
-                                            "MODEL is an ONNX file, a Hugging Face folder, hf:OWNER/NAME, “sample”,\n"
-                                            "a session, or a PNG that Backlit exported."));
+  g_option_context_set_summary (context,
+                                _ ("Shows why a vision model decides as it does.\n"
+                                   "MODEL is an ONNX or .safetensors file, a Hugging Face folder, hf:OWNER/NAME,\n"
+                                   "“sample”, a session, or a PNG that Backlit exported."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
@@ -77,7 +81,8 @@ on_activate (GtkApplication *application, const Options *options)
   BklAppWindow *window = bkl_window_new (application, workbench);
 
   bkl_window_use_preferences (window, options->preferences);
-  bkl_opener_choose_logits (workbench->opener, options->logits);
+  bkl_opener_choose (workbench->opener, BKL_SETTING_LOGITS, options->logits);
+  bkl_opener_choose (workbench->opener, BKL_SETTING_ARCHITECTURE, options->architecture);
   if (options->files != NULL)
     open_arguments (window, (const char *const *) options->files);
   gtk_window_present (GTK_WINDOW (window));

@@ -350,6 +350,8 @@ add_setup_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_MODEL,
       CALL ("logits", take_setting, N_ ("The output or inner tensor that holds the logits"), N_ ("NAME")) },
     { BKL_OPTIONS_MODEL,
+      CALL ("architecture", take_setting, N_ ("The network of weights that do not tell theirs"), N_ ("NAME")) },
+    { BKL_OPTIONS_MODEL,
       CALL ("task", take_setting, N_ ("classify, detect, segment, regress, embed or none"), N_ ("NAME")) },
     { BKL_OPTIONS_MODEL,
       CALL ("min-score", take_setting, N_ ("The least score of an object; else 0.25"), N_ ("NUMBER")) },

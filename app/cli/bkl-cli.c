@@ -196,7 +196,7 @@ bkl_cli_report_settings (BklCli *cli)
 
       json_object_set_string_member (object, "value", value);
       json_object_set_string_member (object, "source", bkl_source_get_name (settings->sources[setting]));
-      bkl_cli_report_say (cli->report, "  %-10s %-22s %s", bkl_setting_get_name (setting), value,
+      bkl_cli_report_say (cli->report, "  %-12s %-22s %s", bkl_setting_get_name (setting), value,
                           bkl_source_get_description (settings->sources[setting]));
     }
 }

@@ -148,10 +148,10 @@ add_entries (BklSafetensors *weights, GBytes *bytes)
 }
 
 static gboolean
-add_file (BklSafetensors *weights, const char *folder, const char *file, GError **error)
+add_file (BklSafetensors *weights, const char *path, GError **error)
 {
   static const char pointer[] = "version https://git-lfs";
-  g_autofree char *path = g_build_filename (folder, file, NULL);
+  g_autofree char *file = g_filename_display_basename (path);
   g_autoptr (GBytes) bytes = bkl_user_file_map (path, error);
 
   if (bytes == NULL)
@@ -176,16 +176,36 @@ free_entry (gpointer data)
   g_free (entry);
 }
 
+static BklSafetensors *
+new_weights (void)
+{
+  BklSafetensors *weights = g_new0 (BklSafetensors, 1);
+
+  weights->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_entry);
+  return weights;
+}
+
+BklSafetensors *
+bkl_safetensors_open_file (const char *path, GError **error)
+{
+  g_autoptr (BklSafetensors) weights = new_weights ();
+
+  return add_file (weights, path, error) ? g_steal_pointer (&weights) : NULL;
+}
+
 BklSafetensors *
 bkl_safetensors_open (const char *folder, GError **error)
 {
-  g_autoptr (BklSafetensors) weights = g_new0 (BklSafetensors, 1);
+  g_autoptr (BklSafetensors) weights = new_weights ();
   g_auto (GStrv) files = bkl_safetensors_list_files (folder, error);
 
-  weights->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_entry);
   for (char **file = files; file != NULL && *file != NULL; file++)
-    if (!add_file (weights, folder, *file, error))
-      return NULL;
+    {
+      g_autofree char *path = g_build_filename (folder, *file, NULL);
+
+      if (!add_file (weights, path, error))
+        return NULL;
+    }
   return files != NULL ? g_steal_pointer (&weights) : NULL;
 }
 
@@ -232,6 +252,25 @@ bkl_safetensors_read (BklSafetensors *weights, const char *name, GError **error)
       entry->is_read = TRUE;
     }
   return array;
+}
+
+gboolean
+bkl_safetensors_rename (BklSafetensors *weights, const char *name, const char *new_name)
+{
+  g_autofree char *old_name = NULL;
+  gpointer entry;
+
+  if (new_name == NULL)
+    return g_hash_table_remove (weights->entries, name);
+  return !g_hash_table_contains (weights->entries, new_name)
+         && g_hash_table_steal_extended (weights->entries, name, (gpointer *) &old_name, &entry)
+         && g_hash_table_insert (weights->entries, g_strdup (new_name), entry);
+}
+
+GList *
+bkl_safetensors_list_names (const BklSafetensors *weights)
+{
+  return g_list_sort (g_hash_table_get_keys (weights->entries), (GCompareFunc) strcmp);
 }
 
 GList *

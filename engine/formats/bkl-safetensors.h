@@ -1,4 +1,4 @@
-/* The weights in a folder's model.safetensors, or in the several files that its index lists. */
+/* The weights in one file, in a folder's model.safetensors, or in the several files that its index lists. */
 
 #pragma once
 
@@ -13,6 +13,7 @@ typedef struct BklSafetensors BklSafetensors;
 GStrv bkl_safetensors_list_files (const char *folder, GError **error);
 
 BklSafetensors *bkl_safetensors_open (const char *folder, GError **error);
+BklSafetensors *bkl_safetensors_open_file (const char *path, GError **error);
 void bkl_safetensors_free (BklSafetensors *weights);
 
 /* NULL if there is no such tensor. */
@@ -21,7 +22,11 @@ const BklShape *bkl_safetensors_get_shape (const BklSafetensors *weights, const 
 /* A tensor that there is, as float32. The caller owns it. */
 BklArray *bkl_safetensors_read (BklSafetensors *weights, const char *name, GError **error);
 
-/* The names of the tensors that were not read, sorted. The caller frees the list, but not the names. */
+/* The names of all tensors, or of those that were not read, sorted. The caller frees the list, but not the names. */
+GList *bkl_safetensors_list_names (const BklSafetensors *weights);
 GList *bkl_safetensors_list_unread (const BklSafetensors *weights);
+
+/* With NULL the tensor is dropped. FALSE, and nothing changes, if there is none or the new name is taken. */
+gboolean bkl_safetensors_rename (BklSafetensors *weights, const char *name, const char *new_name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklSafetensors, bkl_safetensors_free)

@@ -18,14 +18,53 @@
 /* How many nodes a message names for one problem. */
 #define MOST_NAMED 3
 
+/* What the zoo builds may depend on the size and the architecture, so their files are looked at beforehand. */
 static BklGraph *
-read_graph (const BklModel *model, GError **error)
+build_from_weights (BklModel *model, gboolean is_folder, GError **error)
 {
   g_autofree char *repository = g_strndup (model->title, strcspn (model->title, "@"));
+  g_auto (BklSettings) known = { 0 };
+  BklZooRequest request = { .notices = model->notices };
+  BklGraph *graph;
 
-  if (!g_file_test (model->path, G_FILE_TEST_IS_DIR))
-    return bkl_onnx_read (model->path, error);
-  return bkl_zoo_read (model->path, bkl_hub_is_name (model->name) ? repository : model->path, error);
+  bkl_settings_copy (&model->settings, &known);
+  if (!bkl_settings_file_offer (&known, model->path, NULL, error))
+    return NULL;
+  if (is_folder)
+    bkl_config_offer (&known, model->path, NULL, model->notices, NULL);
+  if (known.sources[BKL_SETTING_SIZE] != BKL_SOURCE_NONE)
+    request = (BklZooRequest){ NULL, known.height, known.width, model->notices };
+  if (is_folder)
+    return bkl_zoo_read (model->path, bkl_hub_is_name (model->name) ? repository : model->path, &request, error);
+
+  request.architecture = bkl_settings_is_own (&known, BKL_SETTING_ARCHITECTURE) ? known.architecture : NULL;
+  graph = bkl_zoo_read_weights (model->path, &request, error);
+  if (graph != NULL && request.architecture == NULL)
+    {
+      model->settings.sources[BKL_SETTING_ARCHITECTURE] = BKL_SOURCE_NONE;
+      bkl_settings_offer (&model->settings,
+                          g_hash_table_contains (graph->metadata, BKL_ZOO_GUESS) ? BKL_SOURCE_GUESS : BKL_SOURCE_GRAPH,
+                          "architecture", g_hash_table_lookup (graph->metadata, BKL_ZOO_ARCHITECTURE), NULL);
+    }
+  return graph;
+}
+
+static BklGraph *
+read_graph (BklModel *model, GError **error)
+{
+  gboolean is_folder = g_file_test (model->path, G_FILE_TEST_IS_DIR);
+  BklGraph *graph;
+
+  if (bkl_zoo_is_weights (model->path))
+    return build_from_weights (model, FALSE, error);
+  if (model->settings.architecture != NULL)
+    bkl_notices_add (model->notices, BKL_NOTICE_MODEL,
+                     _ ("The architecture “%s” is not used, since the model’s files give their own."),
+                     model->settings.architecture);
+  graph = is_folder ? build_from_weights (model, TRUE, error) : bkl_onnx_read (model->path, error);
+  if (graph == NULL)
+    bkl_foreign_advise (model->path, error);
+  return graph;
 }
 
 static gboolean
@@ -47,8 +86,6 @@ build (BklModel *model, GError **error)
   BklGraph *file = unclaimed;
   BklNetwork *network;
 
-  if (file == NULL)
-    bkl_foreign_advise (model->path, error);
   if (file == NULL
       || !bkl_settings_file_offer (&model->settings, model->path, g_hash_table_lookup (file->metadata, "backlit"),
                                    error))
@@ -137,7 +174,8 @@ bkl_model_vary (BklModel *model, const BklSettings *settings, GError **error)
   bkl_settings_copy (settings, own);
   for (BklSetting setting = BKL_SETTING_HEAD; has_other_logits && setting <= BKL_SETTING_IOU; setting++)
     own->sources[setting] = bkl_settings_is_own (own, setting) ? own->sources[setting] : BKL_SOURCE_NONE;
-  if (own->height != model->facts.height || own->width != model->facts.width || has_other_logits)
+  if (own->height != model->facts.height || own->width != model->facts.width || has_other_logits
+      || g_strcmp0 (own->architecture, model->settings.architecture) != 0)
     return bkl_model_open (model->name, own, error);
   return complete (varied, error) ? g_steal_pointer (&varied) : NULL;
 }
@@ -232,8 +270,8 @@ bkl_model_suit_file (BklModel *model, const char *path, GError **error)
   return bkl_model_suit (model, width, height, error);
 }
 
-GStrv
-bkl_model_list_outputs (const char *name)
+static GStrv
+list_outputs (const char *name)
 {
   g_autoptr (BklGraph) file = bkl_onnx_read (name, NULL);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
@@ -241,6 +279,17 @@ bkl_model_list_outputs (const char *name)
   for (guint i = 0; file != NULL && i < file->outputs->len; i++)
     g_strv_builder_add (names, ((const BklTensor *) file->outputs->pdata[i])->name);
   return g_strv_builder_end (names);
+}
+
+GStrv
+bkl_model_list_choices (const char *name, const GError *failure, BklSetting *asked)
+{
+  gboolean is_ambiguous = g_error_matches (failure, BKL_ERROR, BKL_ERROR_AMBIGUOUS);
+
+  *asked = is_ambiguous ? BKL_SETTING_ARCHITECTURE : BKL_SETTING_LOGITS;
+  if (is_ambiguous)
+    return bkl_zoo_list_architectures (name);
+  return g_error_matches (failure, BKL_ERROR, BKL_ERROR_LOGITS) ? list_outputs (name) : NULL;
 }
 
 gboolean

@@ -33,12 +33,13 @@ typedef struct BklModel
   struct BklModel *base; /* if set, it owns all but the settings, the notices and the classes */
 } BklModel;
 
-/* `name` is an ONNX file, a Hugging Face folder, "hf:OWNER/NAME" (which is downloaded if no cache has it) or "sample".
- * `overrides` are the user's settings, or NULL. A model with unsupported layers opens, so that it can be drawn. */
+/* `name` is an ONNX file, a Hugging Face folder, weights in a .safetensors, "hf:OWNER/NAME" (which is downloaded if no
+ * cache has it) or "sample". `overrides` are the user's settings, or NULL. A model with unsupported layers opens, so
+ * that it can be drawn. */
 BklModel *bkl_model_open (const char *name, const BklSettings *overrides, GError **error);
 
-/* The same model with other settings. The second makes their guesses afresh. Only another size, task or logits open its
- * file again. */
+/* The same model with other settings. The second makes their guesses afresh. Only another size, task, logits or
+ * architecture open its file again. */
 BklModel *bkl_model_vary (BklModel *model, const BklSettings *settings, GError **error);
 BklModel *bkl_model_correct (BklModel *model, const BklSettings *settings, GError **error);
 
@@ -57,8 +58,9 @@ BklModel *bkl_model_suit_file (BklModel *model, const char *path, GError **error
 /* Keeps the user's own among the settings beside the model, if that is a file or folder of theirs. */
 gboolean bkl_model_remember (const BklModel *model, const BklSettings *settings, GError **error);
 
-/* The outputs in the file of a model that failed with BKL_ERROR_LOGITS. It reads the file again. */
-GStrv bkl_model_list_outputs (const char *name);
+/* If opening failed for want of a choice of the logits or the architecture: which, and what there is to choose from.
+ * Else NULL. It reads the file again. */
+GStrv bkl_model_list_choices (const char *name, const GError *failure, BklSetting *asked);
 
 /* Whether the name is that of a file or folder, and not of the sample or of a model on the hub. */
 gboolean bkl_model_name_is_path (const char *name);

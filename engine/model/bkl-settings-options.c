@@ -265,6 +265,7 @@ static const Option options[] = {
   { "iou", BKL_SETTING_IOU, BKL_SETTING_IOU, parse_iou, N_ ("Give a number from 0 to 1.") },
   { "logits", BKL_SETTING_LOGITS, BKL_SETTING_LOGITS, NULL, NULL },
   { "prototypes", BKL_SETTING_PROTOTYPES, BKL_SETTING_PROTOTYPES, NULL, NULL },
+  { "architecture", BKL_SETTING_ARCHITECTURE, BKL_SETTING_ARCHITECTURE, NULL, NULL },
   { "labels", BKL_SETTING_LABELS, BKL_SETTING_LABELS, NULL, NULL },
   { "range", BKL_SETTING_MEAN, BKL_SETTING_STD, parse_range,
     N_ ("Give what black and white become, the lower first, such as 0,255 or -1,1.") },
@@ -280,7 +281,8 @@ find_option (const char *name, GError **error)
       return &options[i];
   g_set_error (error, BKL_ERROR, BKL_ERROR_USAGE,
                _ ("There is no setting “%s”. There are size, fit, margin, filter, antialias, levels, alpha, exif, "
-                  "mean, std, range, normalise, bgr, head, task, min-score, iou, logits, prototypes and labels."),
+                  "mean, std, range, normalise, bgr, head, task, min-score, iou, logits, prototypes, architecture "
+                  "and labels."),
                name);
   return NULL;
 }
@@ -299,6 +301,11 @@ set_option (BklSettings *settings, const Option *option, const char *text, BklSo
     {
       g_free (changed.logits);
       changed.logits = *text != '\0' ? g_strdup (text) : NULL;
+    }
+  else if (option->first == BKL_SETTING_ARCHITECTURE)
+    {
+      g_free (changed.architecture);
+      changed.architecture = *g_strstrip (valid) != '\0' ? g_strdup (valid) : NULL;
     }
   else if (option->first == BKL_SETTING_PROTOTYPES)
     {
@@ -428,6 +435,8 @@ bkl_settings_to_string (const BklSettings *settings, BklSetting setting)
       return g_strdup (settings->prototypes != NULL ? settings->prototypes->path : "");
     case BKL_SETTING_LOGITS:
       return g_strdup (settings->logits != NULL ? settings->logits : "");
+    case BKL_SETTING_ARCHITECTURE:
+      return g_strdup (settings->architecture != NULL ? settings->architecture : "");
     case BKL_SETTING_LABELS:
       return g_strdup_printf ("%u", settings->labels != NULL ? g_strv_length (settings->labels) : 0);
     default:

@@ -7,6 +7,7 @@ void
 bkl_settings_clear (BklSettings *settings)
 {
   g_free (settings->logits);
+  g_free (settings->architecture);
   bkl_array_file_unref (settings->prototypes);
   g_strfreev (settings->labels);
   g_strfreev (settings->label_ids);
@@ -18,6 +19,7 @@ bkl_settings_copy (const BklSettings *settings, BklSettings *copy)
 {
   *copy = *settings;
   copy->logits = g_strdup (settings->logits);
+  copy->architecture = g_strdup (settings->architecture);
   bkl_array_file_ref (copy->prototypes);
   copy->labels = g_strdupv (settings->labels);
   copy->label_ids = g_strdupv (settings->label_ids);
@@ -33,6 +35,8 @@ bkl_settings_keep_from (BklSettings *settings, BklSource least)
     g_clear_pointer (&settings->logits, g_free);
   if (settings->sources[BKL_SETTING_PROTOTYPES] == BKL_SOURCE_NONE)
     g_clear_pointer (&settings->prototypes, bkl_array_file_unref);
+  if (settings->sources[BKL_SETTING_ARCHITECTURE] == BKL_SOURCE_NONE)
+    g_clear_pointer (&settings->architecture, g_free);
   if (settings->sources[BKL_SETTING_LABELS] == BKL_SOURCE_NONE)
     {
       g_clear_pointer (&settings->labels, g_strfreev);

@@ -78,6 +78,7 @@ typedef enum
   BKL_SETTING_IOU,
   BKL_SETTING_LOGITS,
   BKL_SETTING_PROTOTYPES,
+  BKL_SETTING_ARCHITECTURE,
   BKL_SETTING_LABELS,
   BKL_N_SETTINGS
 } BklSetting;
@@ -118,6 +119,7 @@ typedef struct
   double min_score, iou;    /* of a detector */
   char *logits;             /* the tensor that holds them; NULL for the model's output */
   BklArrayFile *prototypes; /* an embedding's classes, a vector in each row; or NULL */
+  char *architecture;       /* of weights that come without one; else NULL */
   GStrv labels;
   GStrv label_ids; /* WordNet's, one for each label; or NULL */
   BklSource sources[BKL_N_SETTINGS];

@@ -29,7 +29,7 @@ bkl_pin_for_model (const BklExplanation *explanation, const char *name, gboolean
   BklPin pin = { 0 };
 
   bkl_settings_copy (&question->model->settings, &settings);
-  settings.sources[BKL_SETTING_LOGITS] = BKL_SOURCE_NONE;
+  settings.sources[BKL_SETTING_LOGITS] = settings.sources[BKL_SETTING_ARCHITECTURE] = BKL_SOURCE_NONE;
   bkl_settings_keep_from (&settings, BKL_SOURCE_SIDECAR);
   for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
     settings.sources[setting] = MIN (settings.sources[setting], BKL_SOURCE_GUESS);

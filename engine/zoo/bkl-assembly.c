@@ -1,34 +1,24 @@
 #include "engine/zoo/bkl-assembly.h"
 
-#include "engine/base/bkl-error.h"
+#include <math.h>
 
 #define OPSET 21
-#define BATCH_NORM_EPSILON 1e-5
-
-static void
-check_all_read (BklAssembly *assembly)
-{
-  g_autoptr (GList) names = bkl_safetensors_list_unread (assembly->weights);
-
-  /* Neither takes part in a prediction. */
-  for (GList *name = names; name != NULL; name = name->next)
-    if (!g_str_has_suffix (name->data, ".num_batches_tracked") && !g_str_has_prefix (name->data, "vit.pooler."))
-      BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("It has the weight “%s”, for which its architecture has no place."),
-                         (const char *) name->data);
-}
 
 BklGraph *
-bkl_assembly_run (BklBuild build, JsonNode *config, BklSafetensors *weights, GError **error)
+bkl_assembly_run (BklAssembly *assembly, BklBuild build, GError **error)
 {
-  g_autoptr (BklGraph) graph = bkl_graph_new ();
-  BklAssembly assembly = { config, weights, graph, g_string_chunk_new (4096), NULL };
+  g_autoptr (BklGraph) graph = assembly->graph = bkl_graph_new ();
+  g_autoptr (GList) unread = NULL;
 
-  g_ptr_array_add (graph->outputs, build (&assembly));
-  check_all_read (&assembly);
-  g_string_chunk_free (assembly.texts);
-  if (assembly.error == NULL)
+  assembly->texts = g_string_chunk_new (4096);
+  g_ptr_array_add (graph->outputs, build (assembly));
+  if ((unread = bkl_safetensors_list_unread (assembly->weights)) != NULL)
+    BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("It has the weight “%s”, for which its architecture has no place."),
+                       (const char *) unread->data);
+  g_string_chunk_free (assembly->texts);
+  if (assembly->error == NULL)
     return g_steal_pointer (&graph);
-  g_propagate_error (error, assembly.error);
+  g_propagate_error (error, g_steal_pointer (&assembly->error));
   return NULL;
 }
 
@@ -40,6 +30,47 @@ bkl_assembly_refuse (BklAssembly *assembly, const char *name, JsonNode *value)
   /* Translators: the name of a setting, and its value. */
   BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("Its config.json sets %s to “%s”, which Backlit does not build."), name,
                      text);
+}
+
+const char *
+bkl_assembly_get_text (BklAssembly *assembly, const char *name, const char *otherwise)
+{
+  JsonNode *member = bkl_json_get_member (assembly->config, name);
+
+  if (bkl_json_get_string (member) != NULL)
+    return bkl_json_get_string (member);
+  if (member != NULL)
+    bkl_assembly_refuse (assembly, name, member);
+  return otherwise;
+}
+
+double
+bkl_assembly_get_number (BklAssembly *assembly, const char *name, double otherwise)
+{
+  JsonNode *member = bkl_json_get_member (assembly->config, name);
+  double number;
+
+  if (bkl_json_get_number (member, &number))
+    return number;
+  if (member != NULL)
+    bkl_assembly_refuse (assembly, name, member);
+  return otherwise;
+}
+
+gint64
+bkl_assembly_get_count (BklAssembly *assembly, const char *name, guint index, gint64 otherwise)
+{
+  JsonNode *member = bkl_json_get_member (assembly->config, name);
+  JsonArray *list = bkl_json_get_array (member);
+  JsonNode *value =
+      list != NULL && index < json_array_get_length (list) ? json_array_get_element (list, index) : member;
+  double number;
+
+  if (bkl_json_get_number (value, &number) && number >= 1 && number <= G_MAXINT16 && number == floor (number))
+    return (gint64) number;
+  if (member != NULL)
+    bkl_assembly_refuse (assembly, name, member);
+  return otherwise;
 }
 
 const char *
@@ -66,12 +97,49 @@ bkl_assembly_has (BklAssembly *assembly, const char *module, const char *paramet
   return bkl_safetensors_get_shape (assembly->weights, bkl_assembly_child (assembly, module, parameter)) != NULL;
 }
 
+const char *
+bkl_assembly_find_base (BklAssembly *assembly, const char *base, const char *weight)
+{
+  return bkl_assembly_has (assembly, base, weight) ? base : "";
+}
+
+guint
+bkl_assembly_count_modules (BklAssembly *assembly, const char *list, const char *weight)
+{
+  guint n = 0;
+
+  while (bkl_assembly_has (assembly, bkl_assembly_print (assembly, "%s.%u", list, n), weight))
+    n++;
+  return n;
+}
+
+/* One more than there are is enough to find what is missing. */
+guint
+bkl_assembly_count_stages (BklAssembly *assembly, const char *list, const char *weight)
+{
+  JsonArray *depths = bkl_json_get_array (bkl_json_get_member (assembly->config, "depths"));
+  guint n = bkl_assembly_count_modules (assembly, list, weight);
+
+  return CLAMP (depths != NULL ? json_array_get_length (depths) : n, 1, n + 1);
+}
+
+guint
+bkl_assembly_get_depth (BklAssembly *assembly, const char *name, guint index, const char *list, const char *weight)
+{
+  guint n = bkl_assembly_count_modules (assembly, list, weight);
+  gint64 stated = bkl_assembly_get_count (assembly, name, index, MAX (n, 1));
+
+  return MIN (stated, n + 1);
+}
+
 static const BklShape *
 require (BklAssembly *assembly, const char *name)
 {
   const BklShape *shape = bkl_safetensors_get_shape (assembly->weights, name);
 
-  if (shape == NULL)
+  if (shape == NULL && assembly->is_alone)
+    BKL_ASSEMBLY_FAIL (assembly, MODEL, _ ("Its weights lack “%s”. Save the whole state dict."), name);
+  else if (shape == NULL)
     BKL_ASSEMBLY_FAIL (assembly, MODEL, _ ("Its weights lack “%s”. Check that they belong to its config.json."), name);
   return shape;
 }
@@ -79,7 +147,13 @@ require (BklAssembly *assembly, const char *name)
 gint64
 bkl_assembly_get_length (BklAssembly *assembly, const char *module, guint rank, guint axis)
 {
-  const char *name = bkl_assembly_child (assembly, module, "weight");
+  return bkl_assembly_measure (assembly, module, "weight", rank, axis);
+}
+
+gint64
+bkl_assembly_measure (BklAssembly *assembly, const char *module, const char *parameter, guint rank, guint axis)
+{
+  const char *name = bkl_assembly_child (assembly, module, parameter);
   const BklShape *shape = require (assembly, name);
   g_autofree char *text = shape != NULL ? bkl_shape_to_string (shape) : NULL;
 
@@ -141,6 +215,21 @@ bkl_assembly_integers (BklAssembly *assembly, const char *module, const gint64 *
   return bkl_assembly_constant (assembly, module, new_integers (1, values, n));
 }
 
+static BklArray *
+new_scalar (double value)
+{
+  BklArray *array = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 0 });
+
+  bkl_array_set (array, 0, value);
+  return array;
+}
+
+BklTensor *
+bkl_assembly_scalar (BklAssembly *assembly, const char *module, double value)
+{
+  return bkl_assembly_constant (assembly, module, new_scalar (value));
+}
+
 BklTensor *
 bkl_assembly_input (BklAssembly *assembly, gint64 channels, gint64 rows, gint64 columns)
 {
@@ -193,10 +282,7 @@ bkl_assembly_set_ints (BklTensor *output, const char *name, const gint64 *values
 BklTensor *
 bkl_assembly_set_float (BklTensor *output, const char *name, double value)
 {
-  BklArray *array = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 0 });
-
-  bkl_array_set (array, 0, value);
-  return set_attribute (output, name, (BklAttribute){ .array = array });
+  return set_attribute (output, name, (BklAttribute){ .array = new_scalar (value) });
 }
 
 BklTensor *
@@ -211,90 +297,4 @@ bkl_assembly_set_window (BklTensor *output, gint64 size, gint64 stride, gint64 p
   bkl_assembly_set_ints (output, "kernel_shape", (gint64[]){ size, size }, 2);
   bkl_assembly_set_ints (output, "strides", (gint64[]){ stride, stride }, 2);
   return bkl_assembly_set_ints (output, "pads", (gint64[]){ pad, pad, pad, pad }, 4);
-}
-
-static BklTensor *
-add_linear (BklAssembly *assembly, const char *module, const char *type, BklTensor *x)
-{
-  BklTensor *weight = bkl_assembly_parameter (assembly, module, "weight");
-  BklTensor *bias =
-      bkl_assembly_has (assembly, module, "bias") ? bkl_assembly_parameter (assembly, module, "bias") : NULL;
-
-  return bkl_assembly_node (assembly, module, type, x, weight, bias, NULL);
-}
-
-BklTensor *
-bkl_assembly_conv (BklAssembly *assembly, const char *module, BklTensor *x, gint64 stride, gint64 groups)
-{
-  gint64 size = bkl_assembly_get_length (assembly, module, 4, 3);
-
-  x = bkl_assembly_set_window (add_linear (assembly, module, "Conv", x), size, stride, size / 2);
-  return bkl_assembly_set_int (x, "group", groups);
-}
-
-BklTensor *
-bkl_assembly_batch_norm (BklAssembly *assembly, const char *module, BklTensor *x)
-{
-  BklTensor *scale = bkl_assembly_parameter (assembly, module, "weight");
-  BklTensor *bias = bkl_assembly_parameter (assembly, module, "bias");
-  BklTensor *mean = bkl_assembly_parameter (assembly, module, "running_mean");
-  BklTensor *variance = bkl_assembly_parameter (assembly, module, "running_var");
-
-  x = bkl_assembly_node (assembly, module, "BatchNormalization", x, scale, bias, mean, variance, NULL);
-  return bkl_assembly_set_float (x, "epsilon", BATCH_NORM_EPSILON);
-}
-
-BklTensor *
-bkl_assembly_reshape (BklAssembly *assembly, const char *module, BklTensor *x, const gint64 *dims, guint rank)
-{
-  return bkl_assembly_node (assembly, module, "Reshape", x, bkl_assembly_integers (assembly, module, dims, rank), NULL);
-}
-
-BklTensor *
-bkl_assembly_activation (BklAssembly *assembly, const char *module, const char *name, BklTensor *x)
-{
-  static const char *const plain[][2] = {
-    { "relu", "Relu" },
-    { "gelu", "Gelu" },
-    { "gelu_python", "Gelu" },
-    { "mish", "Mish" },
-    { "tanh", "Tanh" },
-    { "sigmoid", "Sigmoid" },
-    { "hardswish", "HardSwish" },
-    { "hard_swish", "HardSwish" },
-    { "leaky_relu", "LeakyRelu" },
-  };
-  static const char *const by_tanh[] = { "gelu_new", "gelu_fast", "gelu_pytorch_tanh", "gelu_tanh", NULL };
-
-  if (name == NULL)
-    return x;
-  for (guint i = 0; i < G_N_ELEMENTS (plain); i++)
-    if (g_str_equal (name, plain[i][0]))
-      return bkl_assembly_node (assembly, module, plain[i][1], x, NULL);
-  if (g_strv_contains (by_tanh, name))
-    return bkl_assembly_set_text (bkl_assembly_node (assembly, module, "Gelu", x, NULL), "approximate", "tanh");
-  if (g_str_equal (name, "silu") || g_str_equal (name, "swish"))
-    return bkl_assembly_node (assembly, module, "Mul", x, bkl_assembly_node (assembly, module, "Sigmoid", x, NULL),
-                              NULL);
-  BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("It has the activation “%s”, which Backlit does not build."), name);
-  return x;
-}
-
-BklTensor *
-bkl_assembly_classifier (BklAssembly *assembly, const char *module, BklTensor *x)
-{
-  BklTensor *logits;
-
-  /* Weights without a head have other names throughout, so this is the cause of any earlier error too. */
-  if (!bkl_assembly_has (assembly, module, "weight"))
-    {
-      g_clear_error (&assembly->error);
-      BKL_ASSEMBLY_FAIL (assembly, MODEL,
-                         _ ("It is not a classifier: its weights have no “%s”. Choose a model that was trained for "
-                            "image classification."),
-                         module);
-    }
-  logits = bkl_assembly_set_int (add_linear (assembly, module, "Gemm", x), "transB", 1);
-  bkl_graph_alias (assembly->graph, "logits", logits);
-  return logits;
 }

@@ -1,10 +1,10 @@
-/* timm's class ResNet. Its config is little more than a name, so all is read from the weights that can be. Only
- * anti-aliasing and the kind of norm come from the name. */
+/* timm's class ResNet, whose weights are named as torchvision's are. */
 
-#include "engine/base/bkl-error.h"
-#include "engine/zoo/bkl-assembly.h"
+#include "engine/zoo/bkl-blocks.h"
+#include "engine/zoo/bkl-families.h"
 
 #define NORM_GROUPS 32
+#define N_STAGES 4
 
 typedef enum
 {
@@ -17,19 +17,9 @@ typedef struct
 {
   BklAssembly *assembly;
   const char *activation;
-  const char *pool;
   Smoothing smoothing;
   gboolean has_group_norm;
 } Variant;
-
-/* Names such as resnet33ts, resnet51q and resnetv2_50 belong to other classes. */
-gboolean
-bkl_build_is_timm_resnet (const char *architecture)
-{
-  return g_regex_match_simple ("^((tv_|ssl_|swsl_|ig_|wide_|se|eca)?(resnet|resnext)(blur|aa|rs)?\\d+[cdst]?"
-                               "(_2|_\\d+x\\d+d|_gn|_pruned)?|ecaresnetlight|senet154|test_resnet)$",
-                               architecture, G_REGEX_RAW, 0);
-}
 
 static BklTensor *
 add_norm (Variant *variant, const char *module, BklTensor *x)
@@ -38,7 +28,7 @@ add_norm (Variant *variant, const char *module, BklTensor *x)
   BklTensor *scale;
 
   if (!variant->has_group_norm)
-    return bkl_assembly_batch_norm (assembly, module, x);
+    return bkl_blocks_batch_norm (assembly, module, x, BKL_NORM_EPSILON);
   scale = bkl_assembly_parameter (assembly, module, "weight");
   x = bkl_assembly_node (assembly, module, "GroupNormalization", x, scale,
                          bkl_assembly_parameter (assembly, module, "bias"), NULL);
@@ -52,7 +42,7 @@ add_norm_and_activation (Variant *variant, const char *module, const char *norm,
   BklAssembly *assembly = variant->assembly;
 
   x = add_norm (variant, bkl_assembly_child (assembly, module, norm), x);
-  return bkl_assembly_activation (assembly, bkl_assembly_child (assembly, module, activation), variant->activation, x);
+  return bkl_blocks_activation (assembly, bkl_assembly_child (assembly, module, activation), variant->activation, x);
 }
 
 /* Halves the size. The blur is the filter (1 2 1)ᵀ(1 2 1) / 16 on each channel, over a mirrored edge. */
@@ -81,7 +71,7 @@ add_stem_pool (Variant *variant, BklTensor *x)
   gboolean blurs = variant->smoothing == SMOOTHING_BLUR;
 
   if (variant->smoothing == SMOOTHING_NONE && bkl_assembly_has (assembly, "maxpool.0", "weight"))
-    return add_norm_and_activation (variant, "maxpool", "1", "2", bkl_assembly_conv (assembly, "maxpool.0", x, 2, 1));
+    return add_norm_and_activation (variant, "maxpool", "1", "2", bkl_blocks_conv (assembly, "maxpool.0", x, 2, 1));
   if (variant->smoothing == SMOOTHING_AVERAGE)
     return add_smoothing (variant, "maxpool", x, 0);
   x = bkl_assembly_node (assembly, blurs ? "maxpool.0" : "maxpool", "MaxPool", x, NULL);
@@ -97,11 +87,14 @@ add_stem (Variant *variant)
   const char *first = is_deep ? "conv1.0" : "conv1";
   BklTensor *x = bkl_assembly_input (assembly, bkl_assembly_get_length (assembly, first, 4, 1), -1, -1);
 
-  x = bkl_assembly_conv (assembly, first, x, 2, 1);
+  /* ResNets for small pictures have a 3 × 3 stem, and their weights do not show its stride or its pool. */
+  if (!is_deep && bkl_assembly_get_length (assembly, first, 4, 3) != 7)
+    BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE, _ ("Its first convolution is not that of a published ResNet."));
+  x = bkl_blocks_conv (assembly, first, x, 2, 1);
   if (is_deep)
     {
-      x = bkl_assembly_conv (assembly, "conv1.3", add_norm_and_activation (variant, "conv1", "1", "2", x), 1, 1);
-      x = bkl_assembly_conv (assembly, "conv1.6", add_norm_and_activation (variant, "conv1", "4", "5", x), 1, 1);
+      x = bkl_blocks_conv (assembly, "conv1.3", add_norm_and_activation (variant, "conv1", "1", "2", x), 1, 1);
+      x = bkl_blocks_conv (assembly, "conv1.6", add_norm_and_activation (variant, "conv1", "4", "5", x), 1, 1);
     }
   return add_stem_pool (variant, add_norm_and_activation (variant, "", "bn1", "act1", x));
 }
@@ -110,29 +103,22 @@ add_stem (Variant *variant)
 static BklTensor *
 add_channel_attention (BklAssembly *assembly, const char *module, BklTensor *x)
 {
+  static const BklExcitationNames names = { "fc1", "act", "fc2" };
   const char *conv = bkl_assembly_child (assembly, module, "conv");
-  gboolean is_efficient = bkl_assembly_has (assembly, conv, "weight");
   BklTensor *gate;
+  gint64 pad;
 
-  if (!is_efficient && !bkl_assembly_has (assembly, module, "fc1.weight"))
+  if (bkl_assembly_has (assembly, module, "fc1.weight"))
+    return bkl_blocks_excite (assembly, module, &names, "relu", "sigmoid", x);
+  if (!bkl_assembly_has (assembly, conv, "weight"))
     return x;
+  pad = bkl_assembly_get_length (assembly, conv, 3, 2) / 2;
   gate = bkl_assembly_node (assembly, module, "GlobalAveragePool", x, NULL);
-  if (is_efficient)
-    {
-      gint64 pad = bkl_assembly_get_length (assembly, conv, 3, 2) / 2;
-
-      gate = bkl_assembly_reshape (assembly, module, gate, (gint64[]){ 1, 1, -1 }, 3);
-      gate = bkl_assembly_node (assembly, conv, "Conv", gate, bkl_assembly_parameter (assembly, conv, "weight"), NULL);
-      bkl_assembly_set_ints (gate, "pads", (gint64[]){ pad, pad }, 2);
-      gate = bkl_assembly_reshape (assembly, module, gate, (gint64[]){ 1, -1, 1, 1 }, 4);
-    }
-  else
-    {
-      gate = bkl_assembly_conv (assembly, bkl_assembly_child (assembly, module, "fc1"), gate, 1, 1);
-      gate = bkl_assembly_activation (assembly, bkl_assembly_child (assembly, module, "act"), "relu", gate);
-      gate = bkl_assembly_conv (assembly, bkl_assembly_child (assembly, module, "fc2"), gate, 1, 1);
-    }
-  gate = bkl_assembly_activation (assembly, bkl_assembly_child (assembly, module, "gate"), "sigmoid", gate);
+  gate = bkl_blocks_reshape (assembly, module, gate, (gint64[]){ 1, 1, -1 }, 3);
+  gate = bkl_assembly_node (assembly, conv, "Conv", gate, bkl_assembly_parameter (assembly, conv, "weight"), NULL);
+  bkl_assembly_set_ints (gate, "pads", (gint64[]){ pad, pad }, 2);
+  gate = bkl_blocks_reshape (assembly, module, gate, (gint64[]){ 1, -1, 1, 1 }, 4);
+  gate = bkl_blocks_activation (assembly, bkl_assembly_child (assembly, module, "gate"), "sigmoid", gate);
   return bkl_assembly_node (assembly, module, "Mul", x, gate, NULL);
 }
 
@@ -150,7 +136,7 @@ add_shortcut (Variant *variant, const char *module, BklTensor *x, gint64 stride)
       x = bkl_assembly_node (assembly, bkl_assembly_child (assembly, module, "0"), "AveragePool", x, NULL);
       bkl_assembly_set_int (bkl_assembly_set_window (x, 2, stride, 0), "ceil_mode", 1);
     }
-  x = bkl_assembly_conv (assembly, bkl_assembly_child (assembly, module, pools ? "1" : "0"), x, pools ? 1 : stride, 1);
+  x = bkl_blocks_conv (assembly, bkl_assembly_child (assembly, module, pools ? "1" : "0"), x, pools ? 1 : stride, 1);
   return add_norm (variant, bkl_assembly_child (assembly, module, pools ? "2" : "1"), x);
 }
 
@@ -168,8 +154,8 @@ add_block (Variant *variant, const char *module, BklTensor *input, gint64 stride
       const char *conv = bkl_assembly_print (assembly, "%s.conv%u", module, i);
       gboolean is_strided = i == n_convs - 1;
 
-      x = bkl_assembly_conv (assembly, conv, x, is_strided && !smooths ? stride : 1,
-                             MAX (channels / bkl_assembly_get_length (assembly, conv, 4, 1), 1));
+      x = bkl_blocks_conv (assembly, conv, x, is_strided && !smooths ? stride : 1,
+                           MAX (channels / bkl_assembly_get_length (assembly, conv, 4, 1), 1));
       channels = bkl_assembly_get_length (assembly, conv, 4, 0);
       x = add_norm (variant, bkl_assembly_print (assembly, "%s.bn%u", module, i), x);
       if (i == n_convs)
@@ -178,76 +164,44 @@ add_block (Variant *variant, const char *module, BklTensor *input, gint64 stride
           input = add_shortcut (variant, bkl_assembly_child (assembly, module, "downsample"), input, stride);
           x = bkl_assembly_node (assembly, module, "Add", x, input, NULL);
         }
-      x = bkl_assembly_activation (assembly, bkl_assembly_print (assembly, "%s.act%u", module, i), variant->activation,
-                                   x);
+      x = bkl_blocks_activation (assembly, bkl_assembly_print (assembly, "%s.act%u", module, i), variant->activation,
+                                 x);
       if (is_strided && smooths)
         x = add_smoothing (variant, bkl_assembly_child (assembly, module, "aa"), x, channels);
     }
   return x;
 }
 
-static void
-read_pool (Variant *variant, JsonNode *value)
+static BklTensor *
+build (BklAssembly *assembly)
 {
-  const char *name = bkl_json_get_string (value);
-
-  if (g_strcmp0 (name, "max") == 0)
-    variant->pool = "GlobalMaxPool";
-  else if (g_strcmp0 (name, "avg") == 0)
-    variant->pool = "GlobalAveragePool";
-  else if (value != NULL)
-    bkl_assembly_refuse (variant->assembly, "global_pool", value);
-}
-
-/* An argument either shows in the weights, or matters only in training, or is read here, or is refused. */
-static void
-read_argument (JsonObject *object G_GNUC_UNUSED, const char *name, JsonNode *value, gpointer data)
-{
-  Variant *variant = data;
-  double number;
-
-  if (g_str_equal (name, "global_pool"))
-    read_pool (variant, value);
-  else if (g_str_equal (name, "act_layer") && bkl_json_get_string (value) != NULL)
-    variant->activation = bkl_json_get_string (value);
-  else if (!(g_str_equal (name, "output_stride") && bkl_json_get_number (value, &number) && number == 32)
-           && !g_regex_match_simple ("^(num_classes|in_chans|layers|channels|cardinality|base_width|stem_(width|type)"
-                                     "|avg_down|replace_stem_pool|block_reduce_first|down_kernel_size|drop_\\w+"
-                                     "|zero_init_last)$",
-                                     name, G_REGEX_RAW, 0))
-    bkl_assembly_refuse (variant->assembly, name, value);
-}
-
-/* NULL past the last. */
-static const char *
-find_block (BklAssembly *assembly, guint stage, guint block)
-{
-  const char *module = bkl_assembly_print (assembly, "layer%u.%u", stage, block);
-
-  return bkl_assembly_has (assembly, module, "conv1.weight") ? module : NULL;
-}
-
-BklTensor *
-bkl_build_timm_resnet (BklAssembly *assembly)
-{
-  const char *name = bkl_json_get_text (assembly->config, "architecture"), *module;
-  JsonNode *arguments = bkl_json_get_member (assembly->config, "model_args");
-  Variant variant = { assembly, "relu", "GlobalAveragePool", SMOOTHING_NONE, g_str_has_suffix (name, "_gn") };
+  const char *smoothing = bkl_assembly_get_text (assembly, "aa_layer", NULL);
+  Variant variant = { assembly, bkl_assembly_get_text (assembly, "act_layer", "relu"), SMOOTHING_NONE,
+                      g_str_equal (bkl_assembly_get_text (assembly, "norm_layer", ""), "groupnorm") };
   BklTensor *x;
 
-  if (strstr (name, "blur") != NULL)
-    variant.smoothing = SMOOTHING_BLUR;
-  else if (strstr (name, "aa") != NULL)
-    variant.smoothing = SMOOTHING_AVERAGE;
-  read_pool (&variant, bkl_json_get_member (assembly->config, "global_pool"));
-  if (arguments != NULL && JSON_NODE_HOLDS_OBJECT (arguments))
-    json_object_foreach_member (json_node_get_object (arguments), read_argument, &variant);
-
+  if (smoothing != NULL)
+    variant.smoothing = g_str_equal (smoothing, "blur") ? SMOOTHING_BLUR : SMOOTHING_AVERAGE;
   x = add_stem (&variant);
-  for (guint stage = 1; find_block (assembly, stage, 0) != NULL; stage++)
-    for (guint block = 0; (module = find_block (assembly, stage, block)) != NULL; block++)
-      x = add_block (&variant, module, x, stage > 1 && block == 0 ? 2 : 1);
-  x = bkl_assembly_node (assembly, "global_pool.pool", variant.pool, x, NULL);
+  for (guint stage = 0; stage < N_STAGES; stage++)
+    {
+      const char *blocks = bkl_assembly_print (assembly, "layer%u", stage + 1);
+      guint depth = bkl_assembly_get_depth (assembly, "layers", stage, blocks, "conv1.weight");
+
+      for (guint i = 0; i < depth; i++)
+        x = add_block (&variant, bkl_assembly_print (assembly, "%s.%u", blocks, i), x, stage > 0 && i == 0 ? 2 : 1);
+    }
+  x = bkl_blocks_global_pool (assembly, "global_pool", x);
   x = bkl_assembly_node (assembly, "global_pool.flatten", "Flatten", x, NULL);
-  return bkl_assembly_classifier (assembly, "fc", x);
+  return bkl_blocks_head (assembly, "fc", x);
 }
+
+const BklFamily bkl_family_timm_resnet = {
+  "timm-resnet",
+  "ResNet (timm, torchvision)",
+  build,
+  .sign = "layer1.0.conv1.weight",
+  .shown = "layers|channels|cardinality|base_width|stem_(width|type)|avg_down|replace_stem_pool|block_reduce_first"
+           "|down_kernel_size",
+  .read = "act_layer",
+};

@@ -1,22 +1,15 @@
 #include "engine/zoo/bkl-zoo.h"
 
 #include "engine/base/bkl-error.h"
-#include "engine/zoo/bkl-assembly.h"
+#include "engine/base/bkl-user-file.h"
+#include "engine/zoo/bkl-catalogue.h"
+#include "engine/zoo/bkl-families.h"
+#include "engine/zoo/bkl-state-dict.h"
 
-char *
-bkl_zoo_find (const char *path)
-{
-  g_autofree char *whole = g_canonicalize_filename (path, NULL);
-  g_autofree char *name = g_path_get_basename (whole);
-
-  if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    return g_steal_pointer (&whole);
-  if (g_file_test (path, G_FILE_TEST_EXISTS)
-      && (g_str_equal (name, BKL_HUB_CONFIG)
-          || g_regex_match_simple ("^model(-\\d+-of-\\d+)?\\.safetensors(\\.index\\.json)?$", name, G_REGEX_RAW, 0)))
-    return g_path_get_dirname (whole);
-  return NULL;
-}
+/* The arguments of all timm's classes that change nothing but a size that is read elsewhere, or only training. */
+#define HARMLESS                                                                                                       \
+  "num_classes|in_chans|img_size|global_pool|\\w*drop_\\w+|bn_momentum|zero_init_last|weight_init|fix_init|head_init_" \
+  "scale|exportable|scriptable|no_jit"
 
 static gboolean
 has_file (const char *folder, const char *name)
@@ -34,11 +27,46 @@ read_config (const char *folder, GError **error)
 
   if (!has_file (folder, BKL_HUB_CONFIG))
     g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
-                         _ ("It is a folder without a config.json. Choose an ONNX file, or a folder that transformers "
-                            "or timm has saved."));
+                         _ ("It is a folder without a config.json. Choose an ONNX or .safetensors file, or a folder "
+                            "that transformers or timm has saved."));
   else
     text = bkl_user_file_read_text (path, error);
   return text != NULL ? bkl_json_parse (text, BKL_HUB_CONFIG, error) : NULL;
+}
+
+/* Training code writes a config.json of its own beside the weights, too. One that cannot be read is to be reported. */
+static gboolean
+has_models_config (const char *folder)
+{
+  g_autoptr (JsonNode) config = read_config (folder, NULL);
+
+  if (config == NULL)
+    return has_file (folder, BKL_HUB_CONFIG);
+  return bkl_json_get_member (config, "model_type") != NULL || bkl_json_get_member (config, "architecture") != NULL;
+}
+
+char *
+bkl_zoo_find (const char *path)
+{
+  g_autofree char *whole = g_canonicalize_filename (path, NULL);
+  g_autofree char *name = g_path_get_basename (whole), *folder = g_path_get_dirname (whole);
+
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return g_steal_pointer (&whole);
+  if (g_file_test (path, G_FILE_TEST_EXISTS)
+      && (g_str_equal (name, BKL_HUB_CONFIG) || g_str_equal (name, BKL_SAFETENSORS_INDEX)
+          || g_regex_match_simple ("^model-\\d+-of-\\d+\\.safetensors$", name, G_REGEX_RAW, 0)
+          || (g_str_equal (name, BKL_SAFETENSORS_FILE) && has_models_config (folder))))
+    return g_steal_pointer (&folder);
+  return NULL;
+}
+
+gboolean
+bkl_zoo_is_weights (const char *path)
+{
+  g_autofree char *folder = bkl_zoo_find (path);
+
+  return folder == NULL && bkl_user_file_has_suffix (path, ".safetensors");
 }
 
 gboolean
@@ -76,35 +104,130 @@ bkl_zoo_fail_without_weights (const char *origin, GError **error)
   return FALSE;
 }
 
-static BklBuild
-choose_architecture (JsonNode *config, const char *origin, GError **error)
+/* What a config.json says is to be built. */
+typedef struct
 {
-  const char *timm = bkl_json_get_text (config, "architecture"), *type = bkl_json_get_text (config, "model_type");
+  const BklFamily *family;
+  JsonNode *config;
+  const BklCatalogueRow *row; /* that the weights must fit, or NULL */
+  gboolean expects_head;
+} Plan;
 
-  if (timm != NULL && bkl_build_is_timm_resnet (timm))
-    return bkl_build_timm_resnet;
-  if (g_strcmp0 (type, "resnet") == 0)
-    return bkl_build_resnet;
-  if (g_strcmp0 (type, "vit") == 0)
-    return bkl_build_vit;
+static void
+plan_clear (Plan *plan)
+{
+  g_clear_pointer (&plan->config, json_node_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Plan, plan_clear)
+
+static gboolean
+is_among (const char *name, const char *alternatives)
+{
+  g_autofree char *pattern = g_strdup_printf ("^(%s)$", alternatives);
+
+  return g_regex_match_simple (pattern, name, G_REGEX_RAW, 0);
+}
+
+static void
+set_member (Plan *plan, const char *name, JsonNode *value)
+{
+  if (value != NULL)
+    json_object_set_member (json_node_get_object (plan->config), name, json_node_copy (value));
+}
+
+/* An argument shows in the weights, or is read, or changes nothing, or is refused. */
+static gboolean
+take_argument (Plan *plan, const char *name, JsonNode *value, GError **error)
+{
+  JsonNode *published = bkl_json_get_member (plan->config, name);
+  BklAssembly refusal = { 0 };
+  double number;
+
+  if (value == NULL || (published != NULL && json_node_equal (published, value))
+      || (g_str_equal (name, "output_stride") && bkl_json_get_number (value, &number) && number == 32))
+    return TRUE;
+  if (is_among (name, plan->family->shown))
+    plan->row = NULL;
+  else if (!is_among (name, plan->family->read) && !is_among (name, HARMLESS))
+    {
+      bkl_assembly_refuse (&refusal, name, value);
+      g_propagate_error (error, refusal.error);
+      return FALSE;
+    }
+  set_member (plan, g_str_equal (name, "img_size") ? "image_size" : name, value);
+  return TRUE;
+}
+
+/* timm's config is little more than a name, and the arguments that differ from that model's. */
+static gboolean
+plan_timm (Plan *plan, const BklCatalogueRow *row, JsonNode *config, GError **error)
+{
+  JsonNode *arguments = bkl_json_get_member (config, "model_args");
+  JsonArray *size =
+      bkl_json_get_array (bkl_json_get_member (bkl_json_get_member (config, "pretrained_cfg"), "input_size"));
+  g_autoptr (GList) names = NULL;
+  double n_classes;
+
+  *plan = (Plan){ bkl_families_find (row->kind->family), bkl_kind_new_config (row->kind), row,
+                  bkl_json_get_number (bkl_json_get_member (config, "num_classes"), &n_classes) && n_classes > 0 };
+  if (size != NULL && json_array_get_length (size) == 3)
+    {
+      JsonArray *sides = bkl_json_add_array (json_node_get_object (plan->config), "image_size");
+
+      json_array_add_element (sides, json_array_dup_element (size, 1));
+      json_array_add_element (sides, json_array_dup_element (size, 2));
+    }
+  set_member (plan, "global_pool", bkl_json_get_member (config, "global_pool"));
+  if (arguments != NULL && JSON_NODE_HOLDS_OBJECT (arguments))
+    names = json_object_get_members (json_node_get_object (arguments));
+  for (GList *name = names; name != NULL; name = name->next)
+    if (!take_argument (plan, name->data, bkl_json_get_member (arguments, name->data), error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+plan_transformers (Plan *plan, const BklFamily *family, JsonNode *config)
+{
+  g_auto (GStrv) classes = bkl_json_dup_texts (bkl_json_get_member (config, "architectures"));
+  gboolean has_class = classes != NULL && classes[0] != NULL;
+
+  *plan = (Plan){ family, json_node_ref (config),
+                  .expects_head = has_class ? g_str_has_suffix (classes[0], "ForImageClassification")
+                                            : bkl_json_get_member (config, "id2label") != NULL };
+  return TRUE;
+}
+
+static gboolean
+make_plan (Plan *plan, const char *folder, GError **error)
+{
+  g_autoptr (JsonNode) config = read_config (folder, error);
+  const char *timm = bkl_json_get_text (config, "architecture"), *type = bkl_json_get_text (config, "model_type");
+  const BklCatalogueRow *row = timm != NULL ? bkl_catalogue_find (timm) : NULL;
+  const BklFamily *family = bkl_families_find (type);
+
+  if (config == NULL)
+    return FALSE;
+  if (family != NULL && family->shown == NULL)
+    return plan_transformers (plan, family, config);
+  if (row != NULL && row->kind != NULL && bkl_families_find (row->kind->family)->shown != NULL)
+    return plan_timm (plan, row, config, error);
   if (timm == NULL && type == NULL)
-    g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL,
-                         _ ("Its config.json names no architecture, as those of transformers and timm do."));
-  else
-    g_set_error (
-        error, BKL_ERROR, BKL_ERROR_ARCHITECTURE,
-        _ ("Its architecture is “%s”, and only transformers’ ResNet and ViT and timm’s ResNets open directly."),
-        timm != NULL ? timm : type);
-  suggest_export (origin, error);
-  return NULL;
+    return BKL_FAIL (error, MODEL, _ ("Its config.json names no architecture, as those of transformers and timm do."));
+  return BKL_FAIL (error, ARCHITECTURE, _ ("Its architecture is “%s”, which Backlit does not build."),
+                   timm != NULL ? timm : type);
 }
 
 gboolean
 bkl_zoo_check (const char *folder, const char *origin, GError **error)
 {
-  g_autoptr (JsonNode) config = read_config (folder, error);
+  g_auto (Plan) plan = { 0 };
 
-  return config != NULL && choose_architecture (config, origin, error) != NULL;
+  if (make_plan (&plan, folder, error))
+    return TRUE;
+  suggest_export (origin, error);
+  return FALSE;
 }
 
 static void
@@ -117,28 +240,55 @@ list_files (const char *folder, GPtrArray *paths)
     g_ptr_array_add (paths, g_build_filename (folder, *file, NULL));
 }
 
+/* A block that is missing whole shows only against the catalogue. */
+static BklGraph *
+build (const Plan *plan, const char *folder, const BklZooRequest *request, GError **error)
+{
+  g_autoptr (BklSafetensors) weights = bkl_safetensors_open (folder, error);
+  g_autoptr (BklGraph) graph = NULL;
+  BklAssembly assembly = { plan->config,
+                           weights,
+                           request->height,
+                           request->width,
+                           .expects_head = plan->expects_head,
+                           .notices = request->notices };
+
+  if (weights == NULL || !bkl_state_dict_unwrap (weights, error)
+      || (graph = bkl_assembly_run (&assembly, plan->family->build, error)) == NULL)
+    return NULL;
+  if (plan->row != NULL && !bkl_catalogue_fits (plan->row, weights))
+    {
+      g_set_error (error, BKL_ERROR, BKL_ERROR_MODEL,
+                   _ ("Its weights have other layers or widths than “%s”, which its config.json names. Give that file "
+                      "the model_args that the network was made with."),
+                   plan->row->name);
+      return NULL;
+    }
+  list_files (folder, graph->files);
+  return g_steal_pointer (&graph);
+}
+
 BklGraph *
-bkl_zoo_read (const char *folder, const char *origin, GError **error)
+bkl_zoo_read (const char *folder, const char *origin, const BklZooRequest *request, GError **error)
 {
   gboolean has_weights = has_file (folder, BKL_SAFETENSORS_FILE) || has_file (folder, BKL_SAFETENSORS_INDEX);
-  g_autoptr (JsonNode) config = NULL;
-  g_autoptr (BklSafetensors) weights = NULL;
-  BklBuild build;
-  BklGraph *graph;
+  g_auto (Plan) plan = { 0 };
+  BklGraph *graph = NULL;
 
   if (!has_weights && has_file (folder, "model.onnx"))
     {
       g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("It is a folder. Choose the model.onnx in it."));
       return NULL;
     }
-  config = read_config (folder, error);
-  build = config != NULL ? choose_architecture (config, origin, error) : NULL;
-  if (build == NULL || !(has_weights || bkl_zoo_fail_without_weights (origin, error)))
-    return NULL;
-  weights = bkl_safetensors_open (folder, error);
-  graph = weights != NULL ? bkl_assembly_run (build, config, weights, error) : NULL;
-  if (graph != NULL)
-    list_files (folder, graph->files);
+  if (make_plan (&plan, folder, error))
+    {
+      if (!has_weights)
+        {
+          bkl_zoo_fail_without_weights (origin, error);
+          return NULL;
+        }
+      graph = build (&plan, folder, request, error);
+    }
   suggest_export (origin, error);
   return graph;
 }

@@ -47,7 +47,9 @@ engine_tests = {
   'program/reruns': 'engine device',
   'session/sessions': 'engine',
   'study/studies': 'engine device',
+  'zoo/families': 'engine device',
   'zoo/folders': 'engine device',
+  'zoo/weights': 'engine device',
 }
 
 foreach test, suites : engine_tests

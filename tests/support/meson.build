@@ -1,7 +1,7 @@
 engine_support = declare_dependency(
   link_with: static_library('engine-support',
     'bkl-test-audit.c', 'bkl-test-cli.c', 'bkl-test-files.c', 'bkl-test-graph.c', 'bkl-test-hub.c', 'bkl-test-onnx.c',
-    'bkl-test-tasks.c',
+    'bkl-test-tasks.c', 'bkl-test-weights.c',
     dependencies: engine_dep,
   ),
   dependencies: engine_dep,

@@ -23,10 +23,12 @@ static const struct
   BklSetting setting;
   const char *title;
 } rows[] = {
-  { BKL_SETTING_SIZE, N_ ("Size") },     { BKL_SETTING_FIT, N_ ("Fit") },   { BKL_SETTING_FILTER, N_ ("Filter") },
-  { BKL_SETTING_LEVELS, N_ ("Levels") }, { BKL_SETTING_MEAN, N_ ("Mean") }, { BKL_SETTING_STD, N_ ("Deviation") },
-  { BKL_SETTING_BGR, N_ ("Channels") },  { BKL_SETTING_HEAD, N_ ("Head") }, { BKL_SETTING_LOGITS, N_ ("Logits") },
-  { BKL_SETTING_LABELS, N_ ("Labels") }, { BKL_SETTING_TASK, N_ ("Task") },
+  { BKL_SETTING_SIZE, N_ ("Size") },     { BKL_SETTING_FIT, N_ ("Fit") },
+  { BKL_SETTING_FILTER, N_ ("Filter") }, { BKL_SETTING_LEVELS, N_ ("Levels") },
+  { BKL_SETTING_MEAN, N_ ("Mean") },     { BKL_SETTING_STD, N_ ("Deviation") },
+  { BKL_SETTING_BGR, N_ ("Channels") },  { BKL_SETTING_HEAD, N_ ("Head") },
+  { BKL_SETTING_LOGITS, N_ ("Logits") }, { BKL_SETTING_LABELS, N_ ("Labels") },
+  { BKL_SETTING_TASK, N_ ("Task") },     { BKL_SETTING_ARCHITECTURE, N_ ("Architecture") },
 };
 
 static char *
@@ -85,7 +87,8 @@ word_setting (const BklSettings *settings, BklSetting setting, guint n_channels)
         return g_strdup (_ ("grey"));
       return g_strdup (settings->bgr ? "BGR" : "RGB");
     case BKL_SETTING_LOGITS:
-      return settings->logits != NULL ? g_utf8_make_valid (option, -1) : NULL;
+    case BKL_SETTING_ARCHITECTURE:
+      return *option != '\0' ? g_utf8_make_valid (option, -1) : NULL;
     case BKL_SETTING_LABELS:
       return g_strdup (settings->labels != NULL ? option : _ ("none"));
     default:

@@ -65,6 +65,8 @@ static const struct
   [BKL_SETTING_PROTOTYPES] = { .title = N_ ("Prototypes"),
                                .hint = N_ ("A table of labels and vectors, which become the classes") },
   [BKL_SETTING_LOGITS] = { .title = N_ ("Logits"), .hint = N_ ("The output or inner tensor that holds the logits") },
+  [BKL_SETTING_ARCHITECTURE] = { .title = N_ ("Architecture"),
+                                 .hint = N_ ("The network of weights that do not tell theirs") },
   [BKL_SETTING_LABELS] = { .title = N_ ("Labels"), .hint = N_ ("The classes’ names in their order, as in cat, dog") },
 };
 
@@ -94,18 +96,24 @@ spell (const BklSettings *settings, BklSetting setting)
   return can_be_typed ? g_strjoinv (", ", settings->labels) : g_strdup ("");
 }
 
+static gboolean
+applies (const BklSettings *settings, BklSetting setting)
+{
+  if (setting == BKL_SETTING_PROTOTYPES)
+    return settings->task == BKL_TASK_EMBED;
+  if (setting == BKL_SETTING_ARCHITECTURE)
+    return settings->architecture != NULL;
+  return (setting != BKL_SETTING_MIN_SCORE && setting != BKL_SETTING_IOU) || settings->task == BKL_TASK_DETECT;
+}
+
 static void
 show_value (BklSettingsEditor *self, const BklSettings *settings, BklSetting setting)
 {
   g_autofree char *text = spell (settings, setting);
   GtkWidget *control = self->controls[setting];
-  gboolean applies =
-      setting == BKL_SETTING_PROTOTYPES
-          ? settings->task == BKL_TASK_EMBED
-          : (setting != BKL_SETTING_MIN_SCORE && setting != BKL_SETTING_IOU) || settings->task == BKL_TASK_DETECT;
 
   for (int column = 0; column < 3; column++)
-    gtk_widget_set_visible (gtk_grid_get_child_at (self->grid, column, setting), applies);
+    gtk_widget_set_visible (gtk_grid_get_child_at (self->grid, column, setting), applies (settings, setting));
 
   gtk_label_set_text (self->sources[setting], bkl_source_get_description (settings->sources[setting]));
   bkl_widget_set_css_class (GTK_WIDGET (self->sources[setting]), "warning",

@@ -36,7 +36,7 @@ struct _BklAppWindow
   GSettings *preferences; /* these two may be NULL */
   BklRecovery *recovery;
   gboolean is_choosing_device;
-  GtkEntryBuffer *hub_name, *logits;
+  GtkEntryBuffer *hub_name, *choice;
   const BklRecipe *recipe; /* that is marked in the prompt */
 
   /* What waits for the question about unsaved work. */
@@ -70,6 +70,6 @@ void bkl_window_update_export (BklAppWindow *self);
 
 /* bkl-window-files.c: opening, dropping and pasting. */
 void bkl_window_class_install_file_actions (GtkWidgetClass *widget_class);
-void bkl_window_ask_for_logits (BklAppWindow *self, const char *message);
+void bkl_window_ask_for_choice (BklAppWindow *self, const char *message);
 void bkl_window_ask_for_recipe (BklAppWindow *self, const char *title);
 void bkl_window_accept_drops (BklAppWindow *self);

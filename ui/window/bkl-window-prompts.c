@@ -7,54 +7,69 @@
 #include "ui/window/bkl-window-private.h"
 
 /* Any other can be typed. */
-#define MOST_OUTPUTS 10
+#define MOST_CHOICES 10
+
+typedef struct
+{
+  const char *heading, *body, *entry;
+} Wording;
+
+static const Wording for_logits = { N_ ("Which Output Should Be Explained?"),
+                                    N_ ("The model has several. Choose one, or type the name of an inner tensor."),
+                                    N_ ("The output or inner tensor that holds the logits") };
+static const Wording for_architecture = {
+  N_ ("Which Architecture Is It?"),
+  N_ ("The weights fit several, which compute differently. Choose the one that they were trained as."),
+  N_ ("The network of weights that do not tell theirs")
+};
 
 static void
-on_logits_answered (GtkWindow *window, const char *response)
+on_choice_answered (GtkWindow *window, const char *response)
 {
   BklAppWindow *self = BKL_WINDOW (window);
 
-  if (g_str_equal (response, "accept") && self->workbench->opener->outputs != NULL)
-    bkl_opener_choose_logits (self->workbench->opener, gtk_entry_buffer_get_text (self->logits));
+  if (g_str_equal (response, "accept") && self->workbench->opener->choices != NULL)
+    bkl_opener_choose (self->workbench->opener, self->workbench->opener->asked,
+                       gtk_entry_buffer_get_text (self->choice));
   else
     bkl_opener_cancel (self->workbench->opener);
 }
 
 static void
-on_output_toggled (GtkCheckButton *button, GtkEntryBuffer *logits)
+on_choice_toggled (GtkCheckButton *button, GtkEntryBuffer *choice)
 {
   if (gtk_check_button_get_active (button))
-    gtk_entry_buffer_set_text (logits, gtk_check_button_get_label (button), -1);
+    gtk_entry_buffer_set_text (choice, gtk_check_button_get_label (button), -1);
 }
 
 void
-bkl_window_ask_for_logits (BklAppWindow *self, const char *message)
+bkl_window_ask_for_choice (BklAppWindow *self, const char *message)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6), *entry;
-  GStrv outputs = self->workbench->opener->outputs;
-  BklPrompt prompt = { .heading = _ ("Which Output Should Be Explained?"),
-                       .body = g_strv_length (outputs) > 1 && !self->workbench->opener->has_refused_logits
-                                   ? _ ("The model has several. Choose one, or type the name of an inner tensor.")
-                                   : message,
+  const BklOpener *opener = self->workbench->opener;
+  const Wording *wording = opener->asked == BKL_SETTING_LOGITS ? &for_logits : &for_architecture;
+  BklPrompt prompt = { .heading = _ (wording->heading),
+                       .body =
+                           g_strv_length (opener->choices) > 1 && !opener->has_refused ? _ (wording->body) : message,
                        .cancel = _ ("_Cancel"),
                        .accept = _ ("_Open"),
                        .entry = box };
 
-  g_clear_object (&self->logits);
-  self->logits = gtk_entry_buffer_new (NULL, 0);
-  for (guint i = 0; outputs[i] != NULL && i < MOST_OUTPUTS; i++)
+  g_clear_object (&self->choice);
+  self->choice = gtk_entry_buffer_new (NULL, 0);
+  for (guint i = 0; opener->choices[i] != NULL && i < MOST_CHOICES; i++)
     {
-      GtkWidget *button =
-          g_object_new (GTK_TYPE_CHECK_BUTTON, "label", outputs[i], "group", gtk_widget_get_first_child (box), NULL);
+      GtkWidget *button = g_object_new (GTK_TYPE_CHECK_BUTTON, "label", opener->choices[i], "group",
+                                        gtk_widget_get_first_child (box), NULL);
 
-      g_signal_connect_object (button, "toggled", G_CALLBACK (on_output_toggled), self->logits, 0);
+      g_signal_connect_object (button, "toggled", G_CALLBACK (on_choice_toggled), self->choice, 0);
       gtk_check_button_set_active (GTK_CHECK_BUTTON (button), i == 0);
       gtk_box_append (GTK_BOX (box), button);
     }
-  entry = g_object_new (GTK_TYPE_ENTRY, "buffer", self->logits, "activates-default", TRUE, NULL);
-  bkl_widget_set_accessible_name (entry, _ ("The output or inner tensor that holds the logits"));
+  entry = g_object_new (GTK_TYPE_ENTRY, "buffer", self->choice, "activates-default", TRUE, NULL);
+  bkl_widget_set_accessible_name (entry, _ (wording->entry));
   gtk_box_append (GTK_BOX (box), entry);
-  bkl_compat_ask (GTK_WINDOW (self), &prompt, on_logits_answered);
+  bkl_compat_ask (GTK_WINDOW (self), &prompt, on_choice_answered);
 }
 
 static void

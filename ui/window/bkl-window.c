@@ -242,7 +242,7 @@ bkl_window_new (GtkApplication *application, BklWorkbench *workbench)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (workbench->answers, "needs-recipe", G_CALLBACK (bkl_window_ask_for_recipe), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (workbench->opener, "needs-logits", G_CALLBACK (bkl_window_ask_for_logits), self,
+  g_signal_connect_object (workbench->opener, "needs-choice", G_CALLBACK (bkl_window_ask_for_choice), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->score_pane, "doubted", G_CALLBACK (bkl_heatmap_pane_set_doubt), self->heatmap_pane,
                            G_CONNECT_SWAPPED);
@@ -268,7 +268,7 @@ bkl_window_dispose (GObject *object)
   g_clear_pointer (&self->waiting_model, g_free);
   g_clear_pointer (&self->waiting_pictures, g_strfreev);
   g_clear_object (&self->hub_name);
-  g_clear_object (&self->logits);
+  g_clear_object (&self->choice);
   g_clear_object (&self->preferences);
   G_OBJECT_CLASS (bkl_window_parent_class)->dispose (object);
   g_clear_object (&self->workbench);

@@ -22,7 +22,8 @@ typedef struct BklOpening
 
   BklSession *session;
   BklFault fault;
-  GStrv outputs;
+  BklSetting asked;
+  GStrv choices;
   BklQuestion *question;
 } Opening;
 
@@ -37,7 +38,7 @@ clear_opening (gpointer data)
   g_clear_pointer (&opening->to_correct, bkl_model_unref);
   bkl_settings_clear (&opening->settings);
   g_clear_pointer (&opening->session, bkl_session_unref);
-  g_strfreev (opening->outputs);
+  g_strfreev (opening->choices);
   g_clear_pointer (&opening->question, bkl_question_free);
 }
 
@@ -54,7 +55,7 @@ static void
 show_progress (BklOpener *self, char *text, double fraction, gboolean is_downloading)
 {
   self->doubt = (BklFault){ BKL_FAULT_NONE, NULL };
-  self->outputs = NULL;
+  self->choices = NULL;
   BKL_PUBLISH_TEXT (self, progress, text);
   BKL_PUBLISH (self, fraction, fraction);
   BKL_PUBLISH (self, is_downloading, is_downloading);
@@ -97,15 +98,15 @@ read_files (gpointer data, GCancellable *cancellable G_GNUC_UNUSED, GError **err
   Opening *opening = data;
   g_autoptr (BklModel) model = NULL;
 
-  g_clear_pointer (&opening->outputs, g_strfreev);
+  g_clear_pointer (&opening->choices, g_strfreev);
   if (opening->session != NULL)
     opening->question = bkl_session_restore (opening->session, NULL, &opening->fault, error);
   else if (opening->path != NULL)
     opening->session = bkl_export_read_session (opening->path, error);
   else if ((model = open_model (opening, error)) != NULL)
     opening->question = bkl_question_new (model, NULL);
-  else if (opening->to_correct == NULL && g_error_matches (*error, BKL_ERROR, BKL_ERROR_LOGITS))
-    opening->outputs = bkl_model_list_outputs (opening->name);
+  else if (opening->to_correct == NULL)
+    opening->choices = bkl_model_list_choices (opening->name, *error, &opening->asked);
   return NULL;
 }
 
@@ -204,13 +205,14 @@ on_read (gpointer owner, gpointer result G_GNUC_UNUSED, const GError *failure)
       start (self);
       return;
     }
-  if (failure != NULL && (opening->fault.kind != BKL_FAULT_NONE || opening->outputs != NULL))
+  if (failure != NULL && (opening->fault.kind != BKL_FAULT_NONE || opening->choices != NULL))
     {
       show_progress (self, NULL, -1, FALSE);
       self->doubt = opening->fault;
-      self->outputs = opening->outputs;
-      self->has_refused_logits = opening->settings.logits != NULL;
-      g_signal_emit_by_name (self, opening->outputs != NULL ? "needs-logits" : "doubted", failure->message);
+      self->choices = opening->choices;
+      self->asked = opening->asked;
+      self->has_refused = bkl_settings_is_own (&opening->settings, opening->asked);
+      g_signal_emit_by_name (self, opening->choices != NULL ? "needs-choice" : "doubted", failure->message);
       return;
     }
   if (failure != NULL)
@@ -293,11 +295,9 @@ bkl_opener_open (BklOpener *self, const char *model, const char *const *pictures
 
   if (model != NULL)
     {
-      g_autofree char *logits = g_steal_pointer (&self->next_logits);
-
       new_opening (self)->name = g_strdup (model);
-      if (logits != NULL)
-        bkl_settings_parse (&self->opening->settings, "logits", logits, NULL);
+      self->opening->settings = self->next;
+      self->next = (BklSettings){ 0 };
       start (self);
     }
   else if (!self->is_opening)
@@ -328,6 +328,15 @@ bkl_opener_open_question (BklOpener *self, const BklQuestion *question)
   bkl_album_add_quietly (self->document->album, (const char *[]){ question->input, NULL });
 }
 
+static void
+keep_choice (BklSettings *settings, const BklModel *model, BklSetting setting)
+{
+  g_autofree char *text = bkl_settings_to_string (&model->settings, setting);
+
+  if (*text != '\0' && bkl_settings_is_own (&model->settings, setting))
+    bkl_settings_parse (settings, bkl_setting_get_name (setting), text, NULL);
+}
+
 void
 bkl_opener_correct (BklOpener *self, const BklSettings *settings)
 {
@@ -339,8 +348,11 @@ bkl_opener_correct (BklOpener *self, const BklSettings *settings)
   opening->drops_corrections = settings == NULL;
   if (settings != NULL)
     bkl_settings_copy (settings, &opening->settings);
-  else if (model->settings.logits != NULL && bkl_settings_is_own (&model->settings, BKL_SETTING_LOGITS))
-    bkl_settings_parse (&opening->settings, "logits", model->settings.logits, NULL);
+  else
+    {
+      keep_choice (&opening->settings, model, BKL_SETTING_LOGITS);
+      keep_choice (&opening->settings, model, BKL_SETTING_ARCHITECTURE);
+    }
   start (self);
 }
 
@@ -362,13 +374,13 @@ bkl_opener_resolve_doubt (BklOpener *self, const char *place)
 }
 
 void
-bkl_opener_choose_logits (BklOpener *self, const char *logits)
+bkl_opener_choose (BklOpener *self, BklSetting setting, const char *text)
 {
-  g_free (self->next_logits);
-  self->next_logits = self->outputs == NULL ? g_strdup (logits) : NULL;
-  if (self->outputs == NULL)
+  if (text != NULL)
+    bkl_settings_parse (self->choices != NULL ? &self->opening->settings : &self->next, bkl_setting_get_name (setting),
+                        text, NULL);
+  if (self->choices == NULL)
     return;
-  bkl_settings_parse (&self->opening->settings, "logits", logits, NULL);
   self->opening->remembers = TRUE;
   start (self);
 }
@@ -393,7 +405,7 @@ bkl_opener_finalize (GObject *object)
   g_object_unref (self->cursor);
   g_object_unref (self->document);
   g_free (self->progress);
-  g_free (self->next_logits);
+  bkl_settings_clear (&self->next);
   G_OBJECT_CLASS (bkl_opener_parent_class)->finalize (object);
 }
 
@@ -410,7 +422,7 @@ bkl_opener_class_init (BklOpenerClass *klass)
   G_OBJECT_CLASS (klass)->finalize = bkl_opener_finalize;
   bkl_properties_install (klass, properties, G_N_ELEMENTS (properties));
   bkl_signal_new_for_text (klass, "doubted");
-  bkl_signal_new_for_text (klass, "needs-logits");
+  bkl_signal_new_for_text (klass, "needs-choice");
 }
 
 static void

@@ -2,7 +2,7 @@
  *
  * Signals, after which it waits to be told how to go on, or cancelled:
  *   doubted (const char *)        a session's file is missing or has changed, as `doubt` says
- *   needs-logits (const char *)   the model does not tell which tensor holds them; `outputs` has some to choose from */
+ *   needs-choice (const char *)   the model does not tell its logits or its architecture, as `asked` says */
 
 #pragma once
 
@@ -23,15 +23,16 @@ struct _BklOpener
 
   /* While it waits. */
   BklFault doubt;
-  GStrv outputs;
-  gboolean has_refused_logits; /* some were named, and will not do */
+  BklSetting asked;
+  GStrv choices;        /* some to choose from */
+  gboolean has_refused; /* one was named, and will not do */
 
   /* Private. */
   BklDocument *document;
   BklCursor *cursor;
   struct BklOpening *opening;
   GCancellable *working;
-  char *next_logits;
+  BklSettings next;
 };
 
 BklOpener *bkl_opener_new (BklDocument *document, BklCursor *cursor);
@@ -46,12 +47,13 @@ void bkl_opener_open_session (BklOpener *self, const char *path, gboolean as_uns
 /* Starts anew with this question and its picture, at once. */
 void bkl_opener_open_question (BklOpener *self, const BklQuestion *question);
 
-/* Corrects the model's settings. With NULL, all corrections but that of the logits are dropped. */
+/* Corrects the model's settings. With NULL, all corrections but the logits and the architecture are dropped. */
 void bkl_opener_correct (BklOpener *self, const BklSettings *settings);
 
 /* `place` is where the file is now. With NULL it goes on as bkl_session_accept() does. */
 void bkl_opener_resolve_doubt (BklOpener *self, const char *place);
 
-/* For the model that waits, beside which the choice is then kept; or else for the next one that is opened. */
-void bkl_opener_choose_logits (BklOpener *self, const char *logits);
+/* The logits or the architecture: for the model that waits, beside which the choice is then kept; or else for the next
+ * one that is opened. NULL chooses nothing. */
+void bkl_opener_choose (BklOpener *self, BklSetting setting, const char *text);
 void bkl_opener_cancel (BklOpener *self);

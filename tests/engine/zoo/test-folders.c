@@ -7,7 +7,12 @@
 
 #define FIXTURE(...) g_test_get_filename (G_TEST_DIST, "fixtures", "hub", __VA_ARGS__, NULL)
 
-static const char *const folders[] = { "resnet18", "resnet26t", "bottleneck", "bottleneck-early" };
+static const char *const folders[] = { "resnet18",       "resnet26t",
+                                       "bottleneck",     "bottleneck-early",
+                                       "basic-in-parts", "seresnextaa101d_32x8d",
+                                       "ecaresnet50d",   "resnetrs50",
+                                       "resnetblur18",   "vit",
+                                       "vit-new-names" };
 
 static BklModel *
 open_model (const char *path)
@@ -59,11 +64,14 @@ write_folder (const char *config, const char *weights_of)
   return g_path_get_dirname (bkl_test_write ("config.json", config, -1));
 }
 
+#define SMALL "\"model_args\": {\"layers\": [2, 1, 1, 1]}"
+
 static void
 test_old_timm_config (void)
 {
   g_autofree char *folder = write_folder (
-      "{\"architecture\": \"resnet18\", \"input_size\": [3, 40, 40], \"std\": [0.25, 0.25, 0.25]}", "resnet18");
+      "{\"architecture\": \"resnet18\", \"input_size\": [3, 40, 40], \"std\": [0.25, 0.25, 0.25], " SMALL "}",
+      "resnet18");
 
   bkl_test_assert_setting (&open_model (folder)->settings, BKL_SETTING_STD, "0.25", BKL_SOURCE_CONFIG);
 }
@@ -74,11 +82,11 @@ typedef struct
 } Refusal;
 
 static const Refusal refusals[] = {
-  { "/folder/refuse/architecture", "{\"model_type\": \"convnext\"}", "bottleneck", "“convnext”" },
+  { "/folder/refuse/architecture", "{\"model_type\": \"regnet\"}", "bottleneck", "“regnet”" },
   { "/folder/refuse/command", "{\"architecture\": \"resnet33ts\"}", "resnet18", "optimum-cli export onnx" },
   { "/folder/refuse/no-architecture", "[]", "resnet18", "names no architecture" },
   { "/folder/refuse/no-weights", "{\"model_type\": \"resnet\"}", NULL, "no model.safetensors" },
-  { "/folder/refuse/no-head", "{\"model_type\": \"resnet\"}", "resnet18", "not a classifier" },
+  { "/folder/refuse/other-weights", "{\"model_type\": \"resnet\"}", "resnet18", "belong to its config.json" },
   { "/folder/refuse/argument", "{\"architecture\": \"resnet18\", \"model_args\": {\"output_stride\": 8}}", "resnet18",
     "output_stride to “8”" },
   { "/folder/refuse/pool", "{\"architecture\": \"resnet18\", \"global_pool\": \"avgmax\"}", "resnet18", "“avgmax”" },
@@ -87,9 +95,9 @@ static const Refusal refusals[] = {
   { "/folder/refuse/left-over",
     "{\"model_type\": \"vit\", \"image_size\": 32, \"num_hidden_layers\": 1, \"num_attention_heads\": 3}", "vit",
     "the weight “vit.encoder.layer.1." },
-  { "/folder/refuse/missing", "{\"model_type\": \"vit\", \"image_size\": 32, \"num_attention_heads\": 3}", "vit",
+  { "/folder/refuse/missing", "{\"model_type\": \"vit\", \"num_hidden_layers\": 3, \"num_attention_heads\": 3}", "vit",
     "lack “vit.encoder.layer.2." },
-  { "/folder/refuse/size", "{\"model_type\": \"vit\"}", "vit", "image_size" },
+  { "/folder/refuse/size", "{\"model_type\": \"vit\", \"image_size\": 224}", "vit", "image_size" },
   { "/folder/refuse/heads", "{\"model_type\": \"vit\", \"image_size\": 32, \"num_attention_heads\": 5}", "vit",
     "num_attention_heads" },
 };
@@ -159,7 +167,7 @@ test_index_stays_inside (void)
 static void
 test_damaged_header (void)
 {
-  g_autofree char *folder = write_folder ("{\"architecture\": \"resnetblur18\"}", NULL);
+  g_autofree char *folder = write_folder ("{\"architecture\": \"resnetblur18\", " SMALL "}", NULL);
   g_autofree char *weights = NULL;
   guint n_refused = 0;
   guint64 length;

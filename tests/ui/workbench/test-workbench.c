@@ -228,16 +228,16 @@ test_logits (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   BklDocument *document = f->workbench->document;
 
   /* As with --logits. That is not kept. */
-  bkl_opener_choose_logits (opener, "few");
+  bkl_opener_choose (opener, BKL_SETTING_LOGITS, "few");
   bkl_opener_open (opener, model, (const char *const[]){ picture, NULL });
   bkl_test_settle (f->workbench);
   g_assert_cmpuint (document->model->n_classes, ==, 2);
 
   bkl_opener_open (opener, model, NULL);
   bkl_test_settle (f->workbench);
-  g_assert_cmpstrv (opener->outputs, ((const char *[]){ "few", "many", NULL }));
+  g_assert_cmpstrv (opener->choices, ((const char *[]){ "few", "many", NULL }));
   g_assert_cmpuint (document->model->n_classes, ==, 2);
-  bkl_opener_choose_logits (opener, "many");
+  bkl_opener_choose (opener, BKL_SETTING_LOGITS, "many");
   bkl_test_settle (f->workbench);
   g_assert_cmpuint (document->model->n_classes, ==, 3);
 
