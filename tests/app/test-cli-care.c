@@ -8,6 +8,7 @@
 #include "engine/base/bkl-draft.h"
 #include "tests/support/bkl-test-audit.h"
 #include "tests/support/bkl-test-graph.h"
+#include "tests/support/bkl-test-weights.h"
 
 #define TEXT(root, path) json_node_get_string (bkl_test_json_at (root, path))
 
@@ -47,6 +48,25 @@ test_asks (void)
           bkl_test_json_at (bkl_test_cli_json (bkl_test_cli ("predict '%s' set/a.ppm --normalise caffe --json", model)),
                             "$.classes[1].logit")),
       -344.398, 1e-3);
+}
+
+/* What was answered goes into a drawing and an audit, which then ask nothing. */
+static void
+test_lone_weights (void)
+{
+  bkl_test_cli_copy (bkl_test_write_weights ("w", "tf_efficientnet_lite0", "^", "model."), "w.safetensors");
+  bkl_test_audit_write ("set/a.ppm", "P3 2 1 255\n0 9 200 255 70 0\n", -1);
+  assert_refused (bkl_test_cli ("predict w.safetensors set/a.ppm"), 1, "efficientnet_lite0, tf_efficientnet_lite0");
+  assert_refused (bkl_test_cli ("predict w.safetensors set/a.ppm --architecture tf_efficientnet_lite0 --size 32"), 1,
+                  "--normalise imagenet");
+  assert_done (bkl_test_cli ("explain w.safetensors set/a.ppm --architecture tf_efficientnet_lite0 --size 32 "
+                             "--normalise signed -o a.png"));
+  assert_done (bkl_test_cli ("render a.png -o b.png"));
+  assert_done (bkl_test_cli ("audit w.safetensors set --architecture tf_efficientnet_lite0 --size 32 "
+                             "--normalise signed --out audit"));
+  assert_refused (bkl_test_cli ("audit w.safetensors set --architecture efficientnet_lite0 --out audit"), 1,
+                  "architecture");
+  bkl_test_assert_holds (bkl_test_cli ("info sample --architecture resnet18")->err, "is not used");
 }
 
 /* This model says "tabby or espresso" only for values that are far above 1. */
@@ -208,6 +228,7 @@ main (int argc, char **argv)
 {
   bkl_test_init (&argc, &argv);
   g_test_add_func ("/care/asks", test_asks);
+  g_test_add_func ("/care/lone-weights", test_lone_weights);
   g_test_add_func ("/care/photographs", test_photographs);
   g_test_add_func ("/care/outputs", test_outputs);
   g_test_add_func ("/care/streams", test_streams);

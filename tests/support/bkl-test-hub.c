@@ -16,7 +16,7 @@ typedef struct
 static GBytes *
 read_fixture (BklTestHub *hub, const char *model, const char *file)
 {
-  static const char other[] = "{\"model_type\": \"swin\"}";
+  static const char other[] = "{\"model_type\": \"beit\"}";
   g_autofree char *path = g_build_filename (g_getenv ("G_TEST_SRCDIR"), "fixtures", "hub", model, file, NULL);
   BklTestFault fault = g_atomic_int_get (&hub->fault);
   char *contents;

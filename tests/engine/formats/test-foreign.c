@@ -13,7 +13,7 @@ static const struct
   { "renamed.onnx", "PK\3\4 archive/data.pkl", "does not unpickle" },
   { "script.pt", "PK\3\4 script/data.pkl script/constants.pkl", "torch.jit.load" },
   { "program.pt2", "PK\3\4", "torch.export.load" },
-  { "mine.safetensors", "12345678{}", "load_file" },
+  { "mine.safetensors", "12345678{}", "damaged or cut short" },
   { "net.h5", "\211HDF\r\n", "keras.saving.load_model" },
   { "net.keras", "PK\3\4 config.json", "keras.saving.load_model" },
   { "net", "    TFL3", "--tflite '/" },

@@ -51,12 +51,15 @@ write_config (const char *name, const char *old, const char *new)
 }
 
 static BklQuestion *
-ask (const char *path, const BklSettings *settings, const BklArray *map)
+ask (const char *path, BklSettings *settings, int side)
 {
+  g_autofree char *size = g_strdup_printf ("%d", side);
+  const char *input = side % 2 == 0 ? "input-even.npy" : "input.npy";
   g_autoptr (GError) error = NULL;
-  g_autoptr (BklModel) model = bkl_model_open (path, settings, &error);
-  const char *input = map->shape.dims[map->shape.rank - 1] % 2 == 0 ? "input-even.npy" : "input.npy";
+  g_autoptr (BklModel) model = NULL;
 
+  bkl_settings_parse (settings, "size", size, NULL);
+  model = bkl_model_open (path, settings, &error);
   g_assert_no_error (error);
   return bkl_question_new (model, g_test_get_filename (G_TEST_DIST, "fixtures", "hub", input, NULL));
 }
@@ -68,20 +71,34 @@ test_case (gconstpointer data)
   const char *config = write_config (c->name, NULL, NULL);
   g_autoptr (BklArray) output = bkl_npy_read (bkl_test_zoo_file (c->name, "output.npy"), NULL);
   g_autoptr (BklArray) map = bkl_npy_read (bkl_test_zoo_file (c->name, "map.npy"), NULL);
-  g_autofree char *size = g_strdup_printf ("%d", (int) map->shape.dims[map->shape.rank - 1]);
+  int side = (int) map->shape.dims[map->shape.rank - 1];
   g_auto (BklSettings) settings = { 0 };
   g_autoptr (BklQuestion) question = NULL, as_logits = NULL;
 
   bkl_test_write_weights (BKL_SAFETENSORS_FILE, c->name, NULL, NULL);
-  bkl_settings_parse (&settings, "size", size, NULL);
-  question = ask (config, &settings, map);
+  question = ask (config, &settings, side);
   g_assert_cmpint (question->model->settings.task, ==, c->is_embedding ? BKL_TASK_EMBED : BKL_TASK_CLASSIFY);
-  g_assert_cmpfloat (
-      bkl_test_distance (bkl_test_forward (question, c->is_embedding ? "pooler_output" : NULL), output), <, 1e-5);
+  g_assert_cmpfloat (bkl_test_distance (bkl_test_forward (question, c->is_embedding ? "pooler_output" : NULL), output),
+                     <, 1e-5);
 
+  /* As the export was opened. */
   bkl_settings_parse (&settings, "task", "classify", NULL);
-  as_logits = ask (config, &settings, map);
+  bkl_settings_parse (&settings, "normalise", "unit", NULL);
+  as_logits = ask (config, &settings, side);
   g_assert_cmpfloat (bkl_test_distance (bkl_test_relevance (as_logits, 0, NULL), map), <, 1e-3);
+}
+
+/* The giant's SwiGLU as version 4 has it, in one layer. */
+static void
+test_fused_gate (void)
+{
+  g_autoptr (BklArray) output = bkl_npy_read (bkl_test_zoo_file ("dinov2-fused", "output.npy"), NULL);
+  g_auto (BklSettings) settings = { 0 };
+  g_autoptr (BklQuestion) question = NULL;
+
+  bkl_test_write_weights (BKL_SAFETENSORS_FILE, "dinov2-fused", NULL, NULL);
+  question = ask (write_config ("dinov2-fused", NULL, NULL), &settings, 32);
+  g_assert_cmpfloat (bkl_test_distance (bkl_test_forward (question, NULL), output), <, 1e-5);
 }
 
 /* A case whose weights or config are changed. */
@@ -177,6 +194,7 @@ main (int argc, char **argv)
     }
   for (guint i = 0; i < G_N_ELEMENTS (refusals); i++)
     g_test_add_data_func (refusals[i].path, &refusals[i], test_refusal);
+  g_test_add_func ("/family/dinov2/fused-gate", test_fused_gate);
   g_test_add_func ("/family/swin/size", test_size_of_swin);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 #include "tests/support/bkl-test-cli.h"
 #include "tests/support/bkl-test-drawing.h"
 #include "tests/support/bkl-test-graph.h"
+#include "tests/support/bkl-test-weights.h"
 #include "tests/support/bkl-test-workbench.h"
 #include "ui/workbench/bkl-rule-choice.h"
 
@@ -220,6 +221,30 @@ test_watch (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 }
 
 static void
+test_architecture (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  BklOpener *opener = f->workbench->opener;
+  BklDocument *document = f->workbench->document;
+
+  bkl_opener_open (opener, bkl_test_write_weights ("w.safetensors", "mobilenetv3_small_100", NULL, NULL), NULL);
+  bkl_test_settle (f->workbench);
+  g_assert_cmpint (opener->asked, ==, BKL_SETTING_ARCHITECTURE);
+  g_assert_cmpstrv (opener->choices, ((const char *[]){ "mobilenetv3_small_100", "tf_mobilenetv3_small_100", NULL }));
+  bkl_opener_choose (opener, BKL_SETTING_ARCHITECTURE, "resnet18");
+  bkl_test_settle (f->workbench);
+  g_assert_true (opener->has_refused);
+  bkl_opener_choose (opener, BKL_SETTING_ARCHITECTURE, "tf_mobilenetv3_small_100");
+  bkl_test_settle (f->workbench);
+  g_assert_cmpstr (document->model->settings.architecture, ==, "tf_mobilenetv3_small_100");
+
+  /* It outlasts the dropping of corrections. */
+  bkl_opener_correct (opener, NULL);
+  bkl_test_settle (f->workbench);
+  g_assert_null (document->failure);
+  g_assert_cmpstr (document->model->settings.architecture, ==, "tf_mobilenetv3_small_100");
+}
+
+static void
 test_logits (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 {
   const char *picture = bkl_test_sample ("02-trouser")->input;
@@ -298,6 +323,7 @@ main (int argc, char **argv)
   g_test_add ("/workbench/broad-rule", Fixture, NULL, set_up, test_broad_rule_spares_first_layer, tear_down);
   g_test_add ("/workbench/folders", Fixture, NULL, set_up, test_folders, tear_down);
   g_test_add ("/workbench/watch", Fixture, NULL, set_up, test_watch, tear_down);
+  g_test_add ("/workbench/architecture", Fixture, NULL, set_up, test_architecture, tear_down);
   g_test_add ("/workbench/logits", Fixture, NULL, set_up, test_logits, tear_down);
   g_test_add ("/workbench/stored-session", Fixture, NULL, set_up, test_stored_session, tear_down);
   g_test_add_func ("/workbench/missing-device", test_missing_device);
