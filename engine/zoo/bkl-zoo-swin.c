@@ -28,26 +28,24 @@ count_parts (gint64 length, gint64 part)
   return (length + part - 1) / part;
 }
 
-/* Adds zeros after `axis` and the next of four axes, up to a multiple. */
-static BklTensor *
-add_padding (BklAssembly *assembly, const char *module, BklTensor *x, guint axis, const gint64 *size, gint64 multiple)
+/* What a length lacks to a multiple. */
+static gint64
+count_lack (gint64 length, gint64 part)
 {
-  gint64 pads[8] = { 0 };
-
-  for (guint i = 0; i < 2; i++)
-    pads[4 + axis + i] = count_parts (size[i], multiple) * multiple - size[i];
-  if (pads[4 + axis] + pads[5 + axis] == 0)
-    return x;
-  return bkl_assembly_node (assembly, module, "Pad", x, bkl_assembly_integers (assembly, module, pads, 8), NULL);
+  return count_parts (length, part) * part - length;
 }
 
+/* The tokens in rows and columns, with zeros after both up to a multiple. */
 static BklTensor *
 add_grid (Swin *swin, const char *module, BklTensor *tokens, gint64 multiple)
 {
-  BklTensor *x =
-      bkl_blocks_reshape (swin->assembly, module, tokens, (gint64[]){ 1, swin->grid[0], swin->grid[1], -1 }, 4);
+  BklAssembly *assembly = swin->assembly;
+  gint64 pads[8] = { [5] = count_lack (swin->grid[0], multiple), count_lack (swin->grid[1], multiple) };
+  BklTensor *x = bkl_blocks_reshape (assembly, module, tokens, (gint64[]){ 1, swin->grid[0], swin->grid[1], -1 }, 4);
 
-  return add_padding (swin->assembly, module, x, 1, swin->grid, multiple);
+  if (pads[5] + pads[6] == 0)
+    return x;
+  return bkl_assembly_node (assembly, module, "Pad", x, bkl_assembly_integers (assembly, module, pads, 8), NULL);
 }
 
 /* Row and column `first` come first, and those before them last. */
@@ -193,7 +191,8 @@ add_embeddings (Swin *swin, const char *module, guint n_stages)
       swin->grid[i] = count_parts (size[i], patch);
     }
   x = bkl_assembly_input (assembly, bkl_assembly_get_length (assembly, projection, 4, 1), size[0], size[1]);
-  x = bkl_blocks_patch_conv (assembly, projection, add_padding (assembly, patches, x, 2, size, patch));
+  x = bkl_blocks_patch_conv (assembly, projection, x);
+  bkl_assembly_set_ints (x, "pads", (gint64[]){ 0, 0, count_lack (size[0], patch), count_lack (size[1], patch) }, 4);
   x = bkl_blocks_tokens (assembly, patches, x);
   x = bkl_blocks_layer_norm (assembly, bkl_assembly_child (assembly, module, "norm"), x, BKL_NORM_EPSILON);
   if (!bkl_assembly_has (assembly, module, "position_embeddings"))

@@ -61,7 +61,7 @@ test_lone_weights (void)
                   "--normalise imagenet");
   assert_done (bkl_test_cli ("explain w.safetensors set/a.ppm --architecture tf_efficientnet_lite0 --size 32 "
                              "--normalise signed -o a.png"));
-  assert_done (bkl_test_cli ("render a.png -o b.png"));
+  assert_done (bkl_test_cli ("render a.png --input set/a.ppm -o b.png"));
   assert_done (bkl_test_cli ("audit w.safetensors set --architecture tf_efficientnet_lite0 --size 32 "
                              "--normalise signed --out audit"));
   assert_refused (bkl_test_cli ("audit w.safetensors set --architecture efficientnet_lite0 --out audit"), 1,

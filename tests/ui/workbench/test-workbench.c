@@ -240,7 +240,7 @@ test_architecture (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   /* It outlasts the dropping of corrections. */
   bkl_opener_correct (opener, NULL);
   bkl_test_settle (f->workbench);
-  g_assert_null (document->failure);
+  g_assert_cmpint (document->model->settings.sources[BKL_SETTING_ARCHITECTURE], ==, BKL_SOURCE_USER);
   g_assert_cmpstr (document->model->settings.architecture, ==, "tf_mobilenetv3_small_100");
 }
 
