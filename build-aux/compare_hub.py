@@ -37,7 +37,9 @@ def load(name: str, picture: Image.Image) -> tuple[torch.nn.Module, torch.Tensor
         model = timm.create_model(f"{'local-dir' if Path(name).is_dir() else 'hf-hub'}:{name}", pretrained=True).eval()
         return model, timm.data.create_transform(**timm.data.resolve_model_data_config(model))(picture)[None]
     pixels = transformers.AutoImageProcessor.from_pretrained(name, backend="pil")(picture, return_tensors="pt")
-    return OneOutput(getattr(transformers, config["architectures"][0]).from_pretrained(name)).eval(), pixels.pixel_values
+    return OneOutput(
+        getattr(transformers, config["architectures"][0]).from_pretrained(name)
+    ).eval(), pixels.pixel_values
 
 
 def ask_backlit(scratch: Path, *command: str | Path) -> torch.Tensor:
@@ -52,7 +54,8 @@ def compare(cli: Path, name: str, picture: Path, scratch: Path) -> bool:
     ours, array, exported = name if Path(name).is_dir() else f"hf:{name}", scratch / "input.npy", scratch / "model.onnx"
     np.save(array, pixels.numpy())
     from_array, from_picture = (
-        float((ask_backlit(scratch, cli, "predict", ours, source) - expected).abs().max()) for source in (array, picture)
+        float((ask_backlit(scratch, cli, "predict", ours, source) - expected).abs().max())
+        for source in (array, picture)
     )
 
     # An embedding's largest number is explained as a logit. The rules ask only whether the input is centred.

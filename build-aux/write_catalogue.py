@@ -68,7 +68,9 @@ def fingerprint(weights: Weights) -> tuple[str, int]:
         if POSITIONS.search(name):
             n_positions = tensor.shape[1]
         if not UNCOUNTED.search(name):
-            lines.append(f"{name} {tensor.shape[0] if tensor.ndim else 0} {tensor.shape[-1] if tensor.ndim > 2 else 0}\n")
+            lines.append(
+                f"{name} {tensor.shape[0] if tensor.ndim else 0} {tensor.shape[-1] if tensor.ndim > 2 else 0}\n"
+            )
     return hashlib.sha256("".join(sorted(lines)).encode()).hexdigest()[:8], n_positions
 
 
@@ -96,7 +98,7 @@ def activations(module: torch.nn.Module) -> list[str]:
     return [ACTIVATIONS[kind(child)] for child in module.modules() if kind(child) in ACTIVATIONS]
 
 
-def epsilon(model: torch.nn.Module, norm: type) -> float:
+def epsilon(model: torch.nn.Module, norm: type[Any]) -> float:
     return only(module.eps for module in model.modules() if isinstance(module, norm))
 
 
@@ -113,7 +115,8 @@ def look_at_resnet(model: torch.nn.Module) -> Traits:
 def look_at_vit(model: torch.nn.Module) -> Traits:
     allow(
         model,
-        "VisionTransformer VisionTransformerDistilled PatchEmbed Block Attention Mlp GluMlp SwiGLU LayerNorm LayerScale",
+        "VisionTransformer VisionTransformerDistilled PatchEmbed Block Attention Mlp GluMlp SwiGLU LayerNorm "
+        "LayerScale",
     )
     if model.pos_embed is None or model.global_pool not in ("token", "avg") or model.patch_embed.dynamic_img_pad:
         raise NotBuiltError("its positions or its pool")
@@ -211,14 +214,31 @@ def list_torchvision() -> Iterator[Model]:
 
 def list_configs() -> Iterator[tuple[str, transformers.PretrainedConfig]]:
     """transformers names no sizes. These are the ones that the architectures' authors published."""
-    for depth, depths in {18: [2] * 4, 26: [2] * 4, 34: [3, 4, 6, 3], 50: [3, 4, 6, 3], 101: [3, 4, 23, 3], 152: [3, 8, 36, 3]}.items():
+    for depth, depths in {
+        18: [2] * 4,
+        26: [2] * 4,
+        34: [3, 4, 6, 3],
+        50: [3, 4, 6, 3],
+        101: [3, 4, 23, 3],
+        152: [3, 8, 36, 3],
+    }.items():
         basic = {"layer_type": "basic", "hidden_sizes": [64, 128, 256, 512]} if depth in (18, 34) else {}
         yield f"resnet-{depth}", transformers.ResNetConfig(depths=depths, **basic)
-    sizes = {"tiny": (192, 12, 3), "small": (384, 12, 6), "base": (768, 12, 12), "large": (1024, 24, 16), "huge": (1280, 32, 16), "giant": (1536, 40, 24)}
+    sizes = {
+        "tiny": (192, 12, 3),
+        "small": (384, 12, 6),
+        "base": (768, 12, 12),
+        "large": (1024, 24, 16),
+        "huge": (1280, 32, 16),
+        "giant": (1536, 40, 24),
+    }
     for size, (width, depth, n_heads) in sizes.items():
         shape = {"hidden_size": width, "num_hidden_layers": depth, "num_attention_heads": n_heads}
         for patch in {"huge": [14], "giant": []}.get(size, [8, 16, 32]):
-            yield f"vit-{size}-patch{patch}", transformers.ViTConfig(**shape, intermediate_size=4 * width, patch_size=patch)
+            yield (
+                f"vit-{size}-patch{patch}",
+                transformers.ViTConfig(**shape, intermediate_size=4 * width, patch_size=patch),
+            )
         if size not in ("tiny", "huge"):
             shape |= {"image_size": 518, "patch_size": 14, "use_swiglu_ffn": size == "giant"}
             yield f"dinov2-{size}", transformers.Dinov2Config(**shape)
@@ -226,8 +246,22 @@ def list_configs() -> Iterator[tuple[str, transformers.PretrainedConfig]]:
     for size, (width, depth) in {"tiny": (96, 6), "small": (96, 18), "base": (128, 18), "large": (192, 18)}.items():
         for window in (7, 12):
             heads = [width // 32 << stage for stage in range(4)]
-            yield f"swin-{size}-window{window}", transformers.SwinConfig(embed_dim=width, depths=[2, 2, depth, 2], num_heads=heads, window_size=window)
-    stages = {"atto": (40, 2, 6), "femto": (48, 2, 6), "pico": (64, 2, 6), "nano": (80, 2, 8), "tiny": (96, 3, 9), "small": (96, 3, 27), "base": (128, 3, 27), "large": (192, 3, 27), "xlarge": (256, 3, 27), "huge": (352, 3, 27)}
+            yield (
+                f"swin-{size}-window{window}",
+                transformers.SwinConfig(embed_dim=width, depths=[2, 2, depth, 2], num_heads=heads, window_size=window),
+            )
+    stages = {
+        "atto": (40, 2, 6),
+        "femto": (48, 2, 6),
+        "pico": (64, 2, 6),
+        "nano": (80, 2, 8),
+        "tiny": (96, 3, 9),
+        "small": (96, 3, 27),
+        "base": (128, 3, 27),
+        "large": (192, 3, 27),
+        "xlarge": (256, 3, 27),
+        "huge": (352, 3, 27),
+    }
     for size, (width, outer, inner) in stages.items():
         layout = {"hidden_sizes": [width << stage for stage in range(4)], "depths": [outer, outer, inner, outer]}
         if outer == 3 and size != "huge":
@@ -257,7 +291,9 @@ def main() -> None:
                 traits = json.dumps(found[1]).replace('"', "'")
                 place = f"&kinds[{kinds.setdefault(json.dumps([found[0], traits])[1:-1], len(kinds))}]"
             rows.add(f'  {{ "{name}", "{mark}", {n_positions}, {place} }},')
-    versions = ", ".join(f"{library.__name__} {library.__version__.split('+')[0]}" for library in (timm, torchvision, transformers))
+    versions = ", ".join(
+        f"{library.__name__} {library.__version__.split('+')[0]}" for library in (timm, torchvision, transformers)
+    )
     lines = [f"/* Written by build-aux/write_catalogue.py from {versions}. */", ""]
     lines += ["static const BklKind kinds[] = {", *(f"  {{ {text} }}," for text in kinds), "};", ""]
     lines.append("static const BklCatalogueRow rows[] = {")

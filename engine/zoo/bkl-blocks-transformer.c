@@ -31,20 +31,29 @@ bkl_blocks_tokens (BklAssembly *assembly, const char *module, BklTensor *x)
   return bkl_blocks_transpose (assembly, module, x, (gint64[]){ 0, 2, 1 }, 3);
 }
 
+gint64
+bkl_blocks_count_patches (BklAssembly *assembly, const char *projection)
+{
+  gint64 n = 1;
+
+  for (guint i = 0; i < 2; i++)
+    n *= bkl_assembly_get_count (assembly, "image_size", i, 0)
+         / bkl_assembly_get_length (assembly, projection, 4, 2 + i);
+  return n;
+}
+
 BklTensor *
 bkl_blocks_input_of_patches (BklAssembly *assembly, const char *projection, gint64 n_patches)
 {
-  gint64 channels = bkl_assembly_get_length (assembly, projection, 4, 1), patch[2], size[2];
-  gint64 side = llround (sqrt ((double) MAX (n_patches, 1)));
+  gboolean is_stated = n_patches == bkl_blocks_count_patches (assembly, projection);
+  gint64 side = llround (sqrt ((double) MAX (n_patches, 0))), size[2];
 
+  if (n_patches <= 0 || (!is_stated && side * side != n_patches))
+    return NULL;
   for (guint i = 0; i < 2; i++)
-    {
-      patch[i] = bkl_assembly_get_length (assembly, projection, 4, 2 + i);
-      size[i] = bkl_assembly_get_count (assembly, "image_size", i, side * patch[i]);
-    }
-  if ((size[0] / patch[0]) * (size[1] / patch[1]) == n_patches)
-    return bkl_assembly_input (assembly, channels, size[0], size[1]);
-  return side * side == n_patches ? bkl_assembly_input (assembly, channels, side * patch[0], side * patch[1]) : NULL;
+    size[i] = is_stated ? bkl_assembly_get_count (assembly, "image_size", i, 0)
+                        : side * bkl_assembly_get_length (assembly, projection, 4, 2 + i);
+  return bkl_assembly_input (assembly, bkl_assembly_get_length (assembly, projection, 4, 1), size[0], size[1]);
 }
 
 BklTensor *

@@ -15,7 +15,10 @@ extern const BklBlockNames bkl_names_of_version_4, bkl_names_of_version_5;
 /* From channels, rows and columns. */
 BklTensor *bkl_blocks_tokens (BklAssembly *assembly, const char *module, BklTensor *x);
 
-/* The input whose patches, cut by the convolution `projection`, number `n_patches`: of the config's image_size if that
+/* How many patches the convolution `projection` cuts from a picture of the config's image_size; 0 without one. */
+gint64 bkl_blocks_count_patches (BklAssembly *assembly, const char *projection);
+
+/* The input whose patches number `n_patches`: of the config's image_size if that
  * gives so many, and else a square grid. NULL if there is none. */
 BklTensor *bkl_blocks_input_of_patches (BklAssembly *assembly, const char *projection, gint64 n_patches);
 

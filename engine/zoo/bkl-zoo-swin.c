@@ -13,6 +13,9 @@
 /* Larger than any that was published, and small enough for its table of offsets. */
 #define LARGEST_WINDOW 64
 
+/* What patches of 4 make of the largest picture. */
+#define MOST_TOKENS (1 << 22)
+
 typedef struct
 {
   BklAssembly *assembly;
@@ -190,6 +193,9 @@ add_embeddings (Swin *swin, const char *module, guint n_stages)
       size[i] = size[i] > 0 ? size[i] : bkl_assembly_get_count (assembly, "image_size", i, usual);
       swin->grid[i] = count_parts (size[i], patch);
     }
+  if (swin->grid[0] * swin->grid[1] > MOST_TOKENS)
+    BKL_ASSEMBLY_FAIL (assembly, QUESTION, _ ("At this size it has more than %d patches. Give a smaller --size."),
+                       MOST_TOKENS);
   x = bkl_assembly_input (assembly, bkl_assembly_get_length (assembly, projection, 4, 1), size[0], size[1]);
   x = bkl_blocks_patch_conv (assembly, projection, x);
   bkl_assembly_set_ints (x, "pads", (gint64[]){ 0, 0, count_lack (size[0], patch), count_lack (size[1], patch) }, 4);

@@ -35,10 +35,13 @@ add_embeddings (Vit *vit)
   BklAssembly *assembly = vit->assembly;
   BklTensor *positions = bkl_assembly_parameter (assembly, "", "pos_embed");
   gint64 n_positions = bkl_assembly_measure (assembly, "", "pos_embed", 3, 1);
-  BklTensor *x = bkl_blocks_input_of_patches (assembly, "patch_embed.proj", n_positions - vit->n_leading);
-  gboolean places_all = x != NULL;
+  gint64 n_others = n_positions - vit->n_leading;
+  BklTensor *x = bkl_blocks_count_patches (assembly, "patch_embed.proj") != n_others
+                     ? bkl_blocks_input_of_patches (assembly, "patch_embed.proj", n_positions)
+                     : NULL;
+  gboolean places_all = x == NULL;
 
-  if (x == NULL && (x = bkl_blocks_input_of_patches (assembly, "patch_embed.proj", n_positions)) == NULL)
+  if (places_all && (x = bkl_blocks_input_of_patches (assembly, "patch_embed.proj", n_others)) == NULL)
     {
       BKL_ASSEMBLY_FAIL (assembly, ARCHITECTURE,
                          _ ("Its position embeddings fill no square, and no config.json gives their img_size."));

@@ -183,8 +183,7 @@ open_from_hub (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *pa
 {
   BklAppWindow *self = BKL_WINDOW (widget);
   BklPrompt prompt = { .heading = _ ("Open From the Hub"),
-                       .body = _ ("Give a Hugging Face model’s name or address. Backlit reads ResNet and ViT from "
-                                  "transformers, and timm’s ResNets. A model is downloaded once."),
+                       .body = _ ("Give a Hugging Face model’s name or address. A model is downloaded once."),
                        .cancel = _ ("_Cancel"),
                        .accept = _ ("_Open") };
 

@@ -163,6 +163,31 @@ test_refusal (gconstpointer data)
   g_assert_error (error, BKL_ERROR, (int) c->code);
 }
 
+/* Whatever shape a weight has, the model opens or is refused in words. */
+static void
+test_wrong_shapes (void)
+{
+  static const char *const small[] = { "timm-vit-registers", "timm-deit-distilled", "timm-convnext-v2", "swin",
+                                       "dinov2-registers",   "vit-pooler" };
+  static const char *const shapes[] = { "1", "0", "3 0", "1 1", "9 2", "1 1 12", "1 2 3", "2 3 1 4" };
+  guint n_refused = 0;
+
+  for (guint i = 0; i < 150; i++)
+    {
+      const char *name = small[i % G_N_ELEMENTS (small)];
+      g_autofree char *line = g_strdup_printf ("\\A((?:.*\n){%d}\\S+) .*", g_test_rand_int_range (0, 30));
+      g_autofree char *changed = g_strconcat ("\\1 ", shapes[g_test_rand_int_range (0, G_N_ELEMENTS (shapes))], NULL);
+      g_autoptr (GError) error = NULL;
+      g_autoptr (BklModel) model = NULL;
+
+      bkl_test_write_weights (BKL_SAFETENSORS_FILE, name, line, changed);
+      model = bkl_model_open (write_config (name, NULL, NULL), NULL, &error);
+      g_assert_true ((model == NULL) == (error != NULL));
+      n_refused += model == NULL || !bkl_model_check (model, NULL);
+    }
+  g_assert_cmpuint (n_refused, >, 100);
+}
+
 /* The processor's size wins over the config's, and the user's over both. */
 static void
 test_size_of_swin (void)
@@ -195,6 +220,7 @@ main (int argc, char **argv)
   for (guint i = 0; i < G_N_ELEMENTS (refusals); i++)
     g_test_add_data_func (refusals[i].path, &refusals[i], test_refusal);
   g_test_add_func ("/family/dinov2/fused-gate", test_fused_gate);
+  g_test_add_func ("/family/wrong-shapes", test_wrong_shapes);
   g_test_add_func ("/family/swin/size", test_size_of_swin);
   return g_test_run ();
 }
