@@ -36,20 +36,28 @@ is_normalised (const BklTensor *tensor)
          || (bkl_node_is (node, "Div") && bkl_op_has_two_live (node));
 }
 
+/* PyTorch's addcmul leaves a single factor between the product and the sum. */
 void
 bkl_patterns_find_batch_norm (BklNetwork *network, BklNode *node)
 {
   const BklTensor *x = bkl_node_input (node, !bkl_node_is_live (node, 0));
   BklNode *successor = bkl_node_get_successor (node);
-  BklArray *scale = bkl_node_get_operand (node, "Mul"), *shift = bkl_node_get_operand (successor, "Add");
+  const BklArray *scale = bkl_node_get_operand (node, "Mul"), *factor = bkl_node_get_operand (successor, "Mul");
+  BklNode *sum = factor != NULL && factor->count == 1 ? bkl_node_get_successor (successor) : successor;
+  BklArray *shift = bkl_node_get_operand (sum, "Add"), *weight;
   BklRegion region;
 
   if (scale == NULL || !is_per_channel (scale, x) || !is_per_channel (shift, bkl_node_output (node, 0))
-      || is_normalised (x))
+      || !bkl_shape_equal (&x->shape, &bkl_node_output (sum, 0)->shape) || is_normalised (x))
     return;
+  weight = bkl_array_copy (scale, &scale->shape);
+  for (gint64 i = 0; factor != NULL && i < weight->count; i++)
+    weight->floats[i] *= factor->floats[0];
   region = bkl_region_new_pair (network, node, successor);
+  if (sum != successor)
+    bkl_region_append (&region, sum);
   node = bkl_region_replace (&region, "BatchNormalization", node);
-  node->weight = bkl_array_ref (scale);
+  node->weight = weight;
   node->bias = bkl_array_ref (shift);
 }
 

@@ -51,6 +51,8 @@ static const Spelling spellings[] = {
     CHANNELS "r = Reshape (x, [1,1,-1]); n = InstanceNormalization (r, [1.0], [0.0]); s = Reshape (n, [1,2,2,2]); w = "
              "Mul (s, gc); y = Add (w, bc)",
     "y = GroupNormalization (x, g, b) num_groups=1" },
+  { "addcmul", "BatchNormalization", CHANNELS "m = Mul (gc, x); s = Mul (m, 2.0); y = Add (bc, s)",
+    CHANNELS "twice: 2x1x1 = 3 -1; m = Mul (x, twice); y = Add (m, bc)" },
   { "conv-transpose-and-norm", "ConvTranspose",
     CHANNELS "w: 2x1x1x1 = 2 3; c = ConvTranspose (x, w) group=2; m = Mul (c, gc); y = Add (m, bc)",
     "w: 2x1x1x1 = 3 -1.5; y = ConvTranspose (x, w, b) group=2" },
