@@ -26,10 +26,24 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74')
 json_dep = dependency('json-glib-1.0')
 math_dep = cc.find_library('m')
 
+# The library finds its data and its modules from its own place, which in a wheel is the package's folder.
+is_wheel = get_option('wheel')
+if is_wheel
+  python = import('python').find_installation(pure: false)
+  package_install_dir = python.get_install_dir() / 'backlit'
+endif
+data_install_dir = is_wheel ? package_install_dir / 'data' : get_option('datadir') / 'backlit'
+module_install_dir = is_wheel ? package_install_dir / 'lib/backlit' : 'lib/backlit'
+
 subdir('data')
 subdir('engine')
 subdir('ui')
 subdir('app')
+subdir('python/backlit')
+if is_wheel
+  subdir_done()
+endif
+
 subdir('data/shell')
 subdir('po')
 if get_option('tests')

@@ -46,10 +46,10 @@ parse_options (Options *options, int argc, char **argv, GError **error)
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
-  g_option_context_set_summary (context,
-                                _ ("Shows why a vision model decides as it does.\n"
-                                   "MODEL is an ONNX or .safetensors file, a Hugging Face folder, hf:OWNER/NAME,\n"
-                                   "“sample”, a session, or a PNG that Backlit exported."));
+  g_option_context_set_summary (
+      context, _ ("Shows why a vision model decides as it does.\n"
+                  "MODEL is an ONNX or .safetensors file, a PyTorch checkpoint, a Hugging Face folder,\n"
+                  "hf:OWNER/NAME, torchvision:NAME, “sample”, a session, or a PNG that Backlit exported."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;

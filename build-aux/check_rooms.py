@@ -11,7 +11,7 @@ from pathlib import Path
 
 # From the top. A room includes only itself and the floors below it. Rooms on one floor do not know of each other.
 FLOORS = [
-    "app",
+    "app app/lib",
     "app/cli",
     "ui/window",
     "ui/explain",
@@ -27,6 +27,7 @@ FLOORS = [
     "engine/passes",
     "engine/model",
     "engine/hub engine/outputs",
+    "engine/bridge",
     "engine/zoo",
     "engine/formats",
     "engine/formats/onnx",
@@ -38,7 +39,7 @@ FLOORS = [
     "engine/base",
 ]
 DEPTH = {room: depth for depth, floor in enumerate(FLOORS) for room in floor.split()}
-WITHOUT_GTK = ("app/cli", "ui/workbench", "ui/print", "ui/draw", "engine")
+WITHOUT_GTK = ("app/lib", "app/cli", "ui/workbench", "ui/print", "ui/draw", "engine")
 MOST_C_FILES = 30
 SUFFIXES = {".c", ".h", ".cpp", ".cu", ".cuh"}
 

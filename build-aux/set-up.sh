@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# What is kept by content, for all checkouts: clang-tidy's verdicts and the Python linters. Meson finds ccache by itself.
+# What is kept by content, for all checkouts: clang-tidy's verdicts and Python's tools. Meson finds ccache by itself.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/backlit-build
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
@@ -15,7 +15,7 @@ build_packages=(
   libsoup-3.0-dev glib-networking ca-certificates
   adwaita-icon-theme librsvg2-common fonts-cantarell fonts-dejavu-core
 )
-test_packages=(python3 xvfb xauth dbus xdotool libonnx-testdata dataset-fashion-mnist parallel
+test_packages=(python3 python3-venv xvfb xauth dbus xdotool libonnx-testdata dataset-fashion-mnist parallel
   appstream desktop-file-utils shared-mime-info libglib2.0-bin groff-base locales)
 lint_packages=(git clang-format-14 clang-tidy-14 libomp-14-dev shellcheck python3-venv)
 
@@ -47,6 +47,17 @@ install_missing() {
   # One unreachable source fails the update, though the others may have all that is needed.
   "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# install_python_packages ENVIRONMENT REQUIREMENTS-FILE
+install_python_packages() {
+  local installed
+  installed=$1/installed-$(basename "$2")
+
+  cmp -s "$2" "$installed" && return
+  echo "Installing the Python packages of ${2#"$root/"} into $1" >&2
+  python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" \
+    && cp "$2" "$installed"
 }
 
 # configure FOLDER [MESON OPTION...]

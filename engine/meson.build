@@ -2,8 +2,8 @@ engine_sources = []
 engine_deps = [gio_dep, json_dep, math_dep, dependency('libxxhash', version: '>= 0.8')]
 
 foreach room : [
-  'base', 'backend', 'cpu', 'gpu', 'program', 'graph', 'ops', 'fold', 'formats/onnx', 'formats', 'zoo', 'hub', 'outputs', 'model',
-  'passes', 'explain', 'dataset', 'study', 'session', 'audit',
+  'base', 'backend', 'cpu', 'gpu', 'program', 'graph', 'ops', 'fold', 'formats/onnx', 'formats', 'zoo', 'bridge', 'hub',
+  'outputs', 'model', 'passes', 'explain', 'dataset', 'study', 'session', 'audit',
 ]
   subdir(room)
 endforeach

@@ -3,12 +3,14 @@
 # Suites:
 #   engine  needs nothing but the bundle
 #   device  computes on $BACKLIT_TEST_DEVICE
+#   python  needs the Python that build-aux/test sets up
 #   slow    left out by build-aux/test --quick
 
 subdir('cuda-on-host')
 subdir('support')
 
 test_env = {
+  'BACKLIT_PYTHON': '/absent/python',
   'BACKLIT_TEST_CLI': backlit_cli.full_path(),
   'G_TEST_SRCDIR': meson.project_source_root() / 'tests',
   'OMP_WAIT_POLICY': 'passive',
@@ -18,6 +20,7 @@ test_options = {'depends': [data_targets, gpu_modules, backlit_cli], 'protocol':
 subdir('engine')
 subdir('ui')
 subdir('app')
+subdir('python')
 subdir('install')
 subdir('fuzz')
 

@@ -1,9 +1,15 @@
+subdir('draw')
+subdir('print')
+if is_wheel
+  subdir_done()
+endif
+
 ui_sources = gnome.compile_resources('bkl-resource-data', '../resources/backlit.gresource.xml',
   source_dir: '../resources',
   c_name: 'bkl',
 )
 
-foreach room : ['draw', 'print', 'workbench', 'widgets', 'panes', 'dataset', 'figure', 'graph', 'explain', 'window']
+foreach room : ['workbench', 'widgets', 'panes', 'dataset', 'figure', 'graph', 'explain', 'window']
   subdir(room)
 endforeach
 

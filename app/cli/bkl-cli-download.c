@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "app/cli/bkl-cli-progress.h"
+#include "engine/explain/bkl-conversion.h"
 #include "engine/hub/bkl-hub.h"
 
 typedef struct
@@ -12,14 +13,21 @@ typedef struct
   GAsyncResult *result;
 } Download;
 
+char *
+bkl_cli_word_download (const char *file, guint64 done, guint64 total)
+{
+  g_autofree char *size = g_format_size (MAX (done, total));
+  g_autofree char *name = g_strescape (file, NULL);
+
+  /* Translators: a file's name and its size. */
+  return g_strdup_printf (_ ("Downloading %s (%s)"), name, size);
+}
+
 static void
 on_progress (const char *file, guint64 done, guint64 total, gpointer data)
 {
   Download *download = data;
-  g_autofree char *size = g_format_size (MAX (done, total));
-  g_autofree char *name = g_strescape (file, NULL);
-  /* Translators: a file's name and its size. */
-  g_autofree char *text = g_strdup_printf (_ ("Downloading %s (%s)"), name, size);
+  g_autofree char *text = bkl_cli_word_download (file, done, total);
 
   bkl_cli_progress_show (&download->progress, total > 0 ? (double) done / (double) total : 0, text);
 }
@@ -37,8 +45,8 @@ on_signal (gpointer cancellable)
   return G_SOURCE_CONTINUE;
 }
 
-gboolean
-bkl_cli_download (const char *name, GError **error)
+static gboolean
+download_model (const char *name, GError **error)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   guint signals[] = { g_unix_signal_add (SIGINT, on_signal, cancellable),
@@ -55,4 +63,20 @@ bkl_cli_download (const char *name, GError **error)
   folder = bkl_hub_fetch_finish (download.result, error);
   g_object_unref (download.result);
   return folder != NULL;
+}
+
+static void
+on_stage (const char *text, double fraction, gpointer progress)
+{
+  bkl_cli_progress_show_now (progress, fraction, text);
+}
+
+BklModel *
+bkl_cli_obtain_model (const char *name, const BklSettings *settings, GError **error)
+{
+  g_auto (BklCliProgress) progress = { 0 };
+
+  return !bkl_hub_is_name (name) || download_model (name, error)
+             ? bkl_conversion_open (name, settings, &(BklWaiting){ NULL, on_stage, &progress }, error)
+             : NULL;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <glib.h>
+#include "engine/model/bkl-model.h"
 
-/* Brings a model of the hub into the cache, and shows the progress. Ctrl-C cancels it. */
-gboolean bkl_cli_download (const char *name, GError **error);
+/* Opens a model. A download or a conversion shows its progress on the standard error, and Ctrl+C stops it. */
+BklModel *bkl_cli_obtain_model (const char *name, const BklSettings *settings, GError **error);
+
+/* The caller frees it. */
+char *bkl_cli_word_download (const char *file, guint64 done, guint64 total);

@@ -11,15 +11,21 @@
 void
 bkl_cli_progress_show (BklCliProgress *progress, double fraction, const char *text)
 {
-  gboolean on_terminal = isatty (STDERR_FILENO);
   gint64 now = g_get_monotonic_time ();
-  char bar[BAR_WIDTH + 1] = "";
 
   if (progress->shown_at == 0)
     progress->shown_at = now;
-  if (now - progress->shown_at < (on_terminal ? TERMINAL_INTERVAL : LOG_INTERVAL))
-    return;
-  progress->shown_at = now;
+  if (now - progress->shown_at >= (isatty (STDERR_FILENO) ? TERMINAL_INTERVAL : LOG_INTERVAL))
+    bkl_cli_progress_show_now (progress, fraction, text);
+}
+
+void
+bkl_cli_progress_show_now (BklCliProgress *progress, double fraction, const char *text)
+{
+  gboolean on_terminal = isatty (STDERR_FILENO);
+  char bar[BAR_WIDTH + 1] = "";
+
+  progress->shown_at = g_get_monotonic_time ();
   progress->is_on_screen = on_terminal;
   fraction = CLAMP (fraction, 0, 1);
   for (int i = 0; i < BAR_WIDTH; i++)

@@ -11,8 +11,9 @@ typedef struct
   gboolean is_on_screen;
 } BklCliProgress;
 
-/* `fraction` is from 0 to 1. */
+/* `fraction` is from 0 to 1. The second is for work of a few long stages, of which none is to be passed over. */
 void bkl_cli_progress_show (BklCliProgress *progress, double fraction, const char *text);
+void bkl_cli_progress_show_now (BklCliProgress *progress, double fraction, const char *text);
 
 /* Takes the bar away. */
 void bkl_cli_progress_clear (BklCliProgress *progress);

@@ -7,7 +7,6 @@
 #include "engine/base/bkl-user-file.h"
 #include "engine/explain/bkl-auto-device.h"
 #include "engine/formats/bkl-npy.h"
-#include "engine/hub/bkl-hub.h"
 #include "ui/draw/bkl-export.h"
 
 void
@@ -24,11 +23,21 @@ bkl_cli_clear (BklCli *cli)
   bkl_cli_options_clear (&cli->options);
 }
 
-static gboolean
-guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
+gboolean
+bkl_cli_check_replacing (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
 {
   g_autofree char *shown = g_filename_display_name (path);
 
+  return !is_foreign || cli->options.overwrites
+         || BKL_FAIL (
+             error, OUTPUT,
+             _ ("“%s” is there already, and Backlit did not write it. Choose another name, or add --overwrite."),
+             shown);
+}
+
+static gboolean
+guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
+{
   if (g_str_equal (path, "-"))
     {
       cli->report->stream = stderr;
@@ -38,11 +47,7 @@ guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError *
   for (char **operand = cli->operands; *operand != NULL; operand++)
     if (!bkl_user_file_check_unguarded (*operand, error))
       return FALSE;
-  return !is_foreign || cli->options.overwrites
-         || BKL_FAIL (
-             error, OUTPUT,
-             _ ("“%s” is there already, and Backlit did not write it. Choose another name, or add --overwrite."),
-             shown);
+  return bkl_cli_check_replacing (cli, path, is_foreign, error);
 }
 
 static gboolean
@@ -98,9 +103,7 @@ bkl_cli_open_model (BklCli *cli, GError **error)
 {
   const BklCliOptions *options = &cli->options;
 
-  if (bkl_hub_is_name (cli->operands[0]) && !bkl_cli_download (cli->operands[0], error))
-    return FALSE;
-  cli->model = bkl_model_open (cli->operands[0], &options->settings, error);
+  cli->model = bkl_cli_obtain_model (cli->operands[0], &options->settings, error);
   if (cli->model == NULL)
     return FALSE;
   if (!suit (&cli->model, cli->operands[1], error))

@@ -56,6 +56,9 @@ gboolean bkl_cli_open (BklCli *cli, BklRunMode mode, GError **error);
 /* Opens the device, answers the question, reports, and writes the files. */
 gboolean bkl_cli_explain (BklCli *cli, GError **error);
 
+/* Fails for a file that Backlit did not write, unless --overwrite was given. */
+gboolean bkl_cli_check_replacing (const BklCli *cli, const char *path, gboolean is_foreign, GError **error);
+
 /* Writes the file of --npy, if that was given. A failure leaves an existing file as it was. */
 gboolean bkl_cli_write_npy (const BklCli *cli, const BklArray *array, GError **error);
 
@@ -66,6 +69,7 @@ gboolean bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDr
 
 /* Add to the report. */
 void bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation);
+void bkl_cli_report_account (BklCli *cli, const BklExplanation *explanation);
 void bkl_cli_report_settings (BklCli *cli);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklCli, bkl_cli_clear)

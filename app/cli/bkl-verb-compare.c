@@ -5,7 +5,6 @@
 #include "app/cli/bkl-cli-normalise.h"
 #include "app/cli/bkl-cli-study.h"
 #include "engine/base/bkl-checksum.h"
-#include "engine/hub/bkl-hub.h"
 
 #define QUESTION_OPTIONS                                                                                               \
   (BKL_OPTIONS_RULES | BKL_OPTIONS_TARGET | BKL_OPTIONS_METHOD | BKL_OPTIONS_EDITS | BKL_OPTIONS_LAYER)
@@ -81,8 +80,7 @@ carry (BklCli *cli, BklQuestion *question, const char *name, GError **error)
 {
   g_autoptr (BklModel) model = NULL;
 
-  if ((bkl_hub_is_name (name) && !bkl_cli_download (name, error))
-      || (model = bkl_model_open (name, &cli->options.settings, error)) == NULL
+  if ((model = bkl_cli_obtain_model (name, &cli->options.settings, error)) == NULL
       || !bkl_cli_normalise (cli, &model, (char *[]){ question->input, NULL }, error))
     return FALSE;
   bkl_notices_extend (cli->report->notices, model->notices);

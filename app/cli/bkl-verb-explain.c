@@ -13,8 +13,8 @@ report_entry (const BklLayer *layer, const BklEntry *entry, JsonObject *object)
   bkl_json_set_number (object, "unexplained", entry->unexplained);
 }
 
-static void
-report_account (BklCli *cli, const BklExplanation *explanation)
+void
+bkl_cli_report_account (BklCli *cli, const BklExplanation *explanation)
 {
   const BklAccount *account = &explanation->account;
   gboolean is_filtered = explanation->question->through->len > 0;
@@ -83,7 +83,7 @@ bkl_cli_explain (BklCli *cli, GError **error)
   bkl_cli_report_prediction (cli, explanation);
   bkl_cli_question_report (cli->report, cli->report->json, explanation);
   if (cli->question->method == BKL_METHOD_LRP)
-    report_account (cli, explanation);
+    bkl_cli_report_account (cli, explanation);
   return bkl_cli_write_files (cli, explanation->values, draw, explanation, error);
 }
 

@@ -19,7 +19,8 @@ print_help (void)
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
     printf ("  %-10s %s%*s %s\n", verbs[i]->name, verbs[i]->operands, 13 - (int) g_utf8_strlen (verbs[i]->operands, -1),
             "", _ (verbs[i]->summary));
-  printf ("\n%s\n", _ ("MODEL is an ONNX or .safetensors file, a Hugging Face folder, hf:OWNER/NAME or "
+  printf ("\n%s\n", _ ("MODEL is an ONNX or .safetensors file, a PyTorch checkpoint, a Hugging Face "
+                       "folder,\nhf:OWNER/NAME, torchvision:NAME or "
                        "“sample”.\nINPUT is a picture, "
                        "or a .npy array that is preprocessed.\n“backlit-cli VERB --help” lists a verb’s options."));
 }

@@ -1,12 +1,30 @@
+#define _GNU_SOURCE /* dladdr1() */
+
 #include "engine/base/bkl-paths.h"
+
+#include <dlfcn.h>
+#include <link.h>
 
 #include "engine/base/bkl-error.h"
 
-/* Looks in `folders` under the program's folder and under the two above it. */
+/* The file that holds this code: the library, or else the program, for which the loader has no name. */
+static char *
+find_own_file (void)
+{
+  static const char mark = 0;
+  struct link_map *map = NULL;
+  Dl_info info;
+
+  if (dladdr1 (&mark, &info, (void **) &map, RTLD_DL_LINKMAP) != 0 && *map->l_name != '\0')
+    return realpath (map->l_name, NULL);
+  return g_file_read_link ("/proc/self/exe", NULL);
+}
+
+/* Looks in `folders` under that file's folder and under the two above it. */
 static char *
 find (const char *const *folders, const char *name)
 {
-  g_autofree char *place = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *place = find_own_file ();
 
   for (guint level = 0; place != NULL && level < 3; level++)
     {

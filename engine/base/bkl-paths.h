@@ -1,4 +1,5 @@
-/* Backlit's own files are found from where the program lies, so that a build folder or a bundle can be moved. */
+/* Backlit's own files are found from where the program or the library lies, so that a build folder, a bundle or a wheel
+ * can be moved. */
 
 #pragma once
 

@@ -50,8 +50,8 @@ bkl_planning_find_last_map (const BklModel *model)
   return layer;
 }
 
-static const BklTensor *
-find_wanted (const BklQuestion *question, GError **error)
+const BklTensor *
+bkl_planning_find_wanted (const BklQuestion *question, GError **error)
 {
   const BklNetwork *network = question->model->network;
 
@@ -125,7 +125,7 @@ bkl_planning_init (BklPlanning *planning, const BklQuestion *question, GError **
 
   *planning = (BklPlanning){ .plan = { .method = question->method,
                                        .ignore_bias = question->ignore_bias,
-                                       .wanted = find_wanted (question, error),
+                                       .wanted = bkl_planning_find_wanted (question, error),
                                        .every_layer = question->every_layer,
                                        .randomised = question->randomised } };
   find_bounds (planning, question);

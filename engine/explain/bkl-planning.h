@@ -21,4 +21,7 @@ void bkl_planning_clear (BklPlanning *planning);
 /* The last layer with rows and columns, which Grad-CAM takes if none is named. 0 if only the input has them. */
 guint bkl_planning_find_last_map (const BklModel *model);
 
+/* The tensor whose numbers answer the question. */
+const BklTensor *bkl_planning_find_wanted (const BklQuestion *question, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklPlanning, bkl_planning_clear)

@@ -8,16 +8,12 @@
 
 #define ZIP "PK\3\4"
 #define ZEROS "(torch.zeros(1, 3, 224, 224),)"
-#define TORCH "pip install torch torchvision onnxscript"
+#define TORCH "pip install torch onnxscript"
 #define TENSORFLOW "pip install tensorflow tf2onnx"
 #define TF2ONNX "python -m tf2onnx.convert --output model.onnx "
-#define FROM_WEIGHTS(modules, load)                                                                                    \
-  "python -c 'import sys, " modules "; m = torchvision.models.resnet50(); m.load_state_dict(" load "); "               \
-  "torch.onnx.export(m.eval(), " ZEROS ", \"model.onnx\")'"
 
-/* Translators: two commands follow each of these. */
+/* Translators: two commands follow. */
 #define CONVERT N_ ("Convert it, and open model.onnx:")
-#define WITH_NETWORK N_ ("Put your own network and picture size into this command, and open model.onnx:")
 
 typedef struct
 {
@@ -30,6 +26,9 @@ typedef struct
   gsize offset;
 } Format;
 
+/* A checkpoint gets no advice here, since it is read. It comes after those of PyTorch's archives that hold code. */
+#define CHECKPOINT 2
+
 static const Format formats[] = {
   { N_ ("It is a TorchScript file."), N_ ("Put your own picture size into this command, and open model.onnx:"), TORCH,
     "python -c 'import sys, torch; torch.onnx.export(torch.jit.load(sys.argv[1], \"cpu\").eval(), " ZEROS
@@ -38,12 +37,9 @@ static const Format formats[] = {
   { N_ ("It is a program that PyTorch has exported."), CONVERT, TORCH,
     "python -c 'import sys, torch; torch.onnx.export(torch.export.load(sys.argv[1]), f=\"model.onnx\")'",
     .suffixes = { ".pt2" }, .magic = ZIP, .member = "/archive_format" },
-  { N_ ("It is a PyTorch checkpoint, which Backlit does not unpickle, since that can run any code."), WITH_NETWORK,
-    TORCH, FROM_WEIGHTS ("torch, torchvision", "torch.load(sys.argv[1], \"cpu\", weights_only=True)"),
-    .suffixes = { ".pt", ".pth", ".pth.tar", ".ckpt", "pytorch_model.bin" }, .magic = ZIP, .member = "/data.pkl" },
-  { N_ ("It holds weights without their network."), WITH_NETWORK, TORCH " safetensors",
-    FROM_WEIGHTS ("torch, torchvision, safetensors.torch", "safetensors.torch.load_file(sys.argv[1])"),
-    .suffixes = { ".safetensors" } },
+  [CHECKPOINT] = { .suffixes = { ".pt", ".pth", ".pth.tar", ".ckpt", "pytorch_model.bin" },
+                   .magic = ZIP,
+                   .member = "/data.pkl" },
   { N_ ("It is a Keras model."), CONVERT, TENSORFLOW,
     "python -c 'import sys, keras; m = keras.saving.load_model(sys.argv[1], compile=False); "
     "m(keras.ops.zeros([1] + [n or 224 for n in m.input_shape[1:]])); m.export(\"model.onnx\", format=\"onnx\")'",
@@ -118,6 +114,12 @@ bkl_foreign_is_model (const char *path)
   return folder != NULL || recognise (path) != NULL;
 }
 
+gboolean
+bkl_foreign_is_checkpoint (const char *path)
+{
+  return recognise (path) == &formats[CHECKPOINT];
+}
+
 void
 bkl_foreign_advise (const char *path, GError **error)
 {
@@ -127,7 +129,7 @@ bkl_foreign_advise (const char *path, GError **error)
   g_autofree char *quoted = g_shell_quote (shown);
   const Format *format = folder != NULL ? &saved_model : recognise (path);
 
-  if (format == NULL)
+  if (format == NULL || format == &formats[CHECKPOINT])
     return;
   g_clear_error (error);
   if (format->command == NULL)

@@ -75,5 +75,5 @@ gpu_modules += custom_target(
             '-o', '@OUTPUT@'],
   build_by_default: true,
   install: true,
-  install_dir: 'lib/backlit',
+  install_dir: module_install_dir,
 )

@@ -74,8 +74,11 @@ find_commit (const char *folder, const char *commit, gboolean lenient)
   g_autofree char *snapshot = g_build_filename (folder, "snapshots", commit, NULL);
   g_auto (GStrv) weights = NULL;
 
-  if (!has_file (folder, "snapshots", commit, BKL_HUB_CONFIG)
-      || (weights = bkl_safetensors_list_files (snapshot, NULL)) == NULL)
+  if (!has_file (folder, "snapshots", commit, BKL_HUB_CONFIG))
+    return NULL;
+  if (has_file (folder, ABSENT, commit, BKL_SAFETENSORS_FILE) && has_file (folder, "snapshots", commit, BKL_HUB_PICKLE))
+    weights = g_new0 (char *, 1);
+  else if ((weights = bkl_safetensors_list_files (snapshot, NULL)) == NULL)
     return NULL;
   for (char **file = weights; *file != NULL; file++)
     if (!has_file (folder, "snapshots", commit, *file))

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "engine/base/bkl-error.h"
+#include "engine/bridge/bkl-bridge.h"
 #include "engine/formats/bkl-safetensors.h"
 #include "engine/hub/bkl-hub-cache.h"
 #include "engine/hub/bkl-hub-client.h"
@@ -159,6 +160,33 @@ fetch_config (Download *download, GError **error)
   return save (download, BKL_HUB_CONFIG, &file, error);
 }
 
+/* Weights that only PyTorch can use are fetched only if there is one. Takes `cause`. */
+static gboolean
+can_convert (const Download *download, GError *cause, GError **error)
+{
+  const BklHubName *name = download->name;
+  g_autoptr (GError) owned = cause;
+  g_autofree char *text =
+      g_strconcat (BKL_HUB_PREFIX, name->repository, name->revision != NULL ? "@" : NULL, name->revision, NULL);
+
+  if (g_error_matches (cause, BKL_ERROR, BKL_ERROR_ARCHITECTURE))
+    return bkl_bridge_check_python (&(BklConversion){ download->folder, text, .cause = cause->message },
+                                    download->cancellable, error);
+  g_propagate_error (error, g_steal_pointer (&owned));
+  return FALSE;
+}
+
+static gboolean
+fetch_pickle (Download *download, GError **error)
+{
+  GError *cause = NULL;
+
+  bkl_zoo_fail_without_weights (&cause);
+  return can_convert (download, cause, error) && fetch_file (download, BKL_HUB_PICKLE, error)
+         && (has_file (download, BKL_HUB_PICKLE)
+             || BKL_FAIL (error, MODEL, _ ("It has no model.safetensors, and no pytorch_model.bin.")));
+}
+
 static gboolean
 fetch_weights (Download *download, GError **error)
 {
@@ -168,7 +196,7 @@ fetch_weights (Download *download, GError **error)
       || (!has_file (download, BKL_SAFETENSORS_FILE) && !fetch_file (download, BKL_SAFETENSORS_INDEX, error)))
     return FALSE;
   if (!has_file (download, BKL_SAFETENSORS_FILE) && !has_file (download, BKL_SAFETENSORS_INDEX))
-    return bkl_zoo_fail_without_weights (download->name->repository, error);
+    return fetch_pickle (download, error);
   files = bkl_safetensors_list_files (download->folder, error);
   for (char **file = files; file != NULL && *file != NULL; file++)
     {
@@ -196,6 +224,7 @@ find_settled (const BklHubName *name)
 static char *
 download_model (Download *download, GError **error)
 {
+  GError *cause = NULL;
   char *folder;
 
   download->client = bkl_hub_client_new (error);
@@ -206,7 +235,7 @@ download_model (Download *download, GError **error)
   /* Another process may have fetched it while this one waited. */
   folder = find_settled (download->name);
   if (folder == NULL && fetch_config (download, error)
-      && bkl_zoo_check (download->folder, download->name->repository, error)
+      && (bkl_zoo_check (download->folder, &cause) || can_convert (download, cause, error))
       && (bkl_zoo_is_timm (download->folder) || fetch_file (download, BKL_HUB_PREPROCESSOR, error))
       && fetch_weights (download, error)
       && bkl_hub_writer_note_revision (download->writer, download->commit, get_revision (download), error))

@@ -5,6 +5,7 @@
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-numbers.h"
 #include "engine/base/bkl-user-file.h"
+#include "engine/bridge/bkl-bridge.h"
 #include "engine/formats/bkl-labels.h"
 #include "engine/model/bkl-image-processors.h"
 
@@ -332,8 +333,9 @@ has_weight (const BklGraph *file, double a, double b)
   return a <= 0 && b <= 0;
 }
 
-/* They are the model's if it has the last layer that config.json describes. They are also if the file is named as
- * optimum names it or after their architecture, and has the classes and the width that they state. */
+/* They are the model's if it has the last layer that config.json describes, or was converted from its type. They are
+ * also if the file is named as optimum names it or after their architecture, and has the classes and the width that
+ * they state. */
 static gboolean
 belong (JsonNode *config, const char *basename, gboolean is_named, const BklGraph *file)
 {
@@ -346,6 +348,8 @@ belong (JsonNode *config, const char *basename, gboolean is_named, const BklGrap
   const char *type =
       bkl_json_get_text (config, bkl_json_get_text (config, "model_type") != NULL ? "model_type" : "architecture");
 
+  if (type != NULL && g_strcmp0 (type, g_hash_table_lookup (file->metadata, BKL_BRIDGE_CONVERTED)) == 0)
+    return TRUE;
   if (widths != NULL && json_array_get_length (widths) > 0)
     bkl_json_get_number (json_array_get_element (widths, json_array_get_length (widths) - 1), &width);
   /* DETR has one more class, for nothing. */

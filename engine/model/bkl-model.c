@@ -3,6 +3,7 @@
 #include "engine/base/bkl-checksum.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
+#include "engine/bridge/bkl-bridge-read.h"
 #include "engine/formats/bkl-foreign.h"
 #include "engine/formats/onnx/bkl-onnx.h"
 #include "engine/hub/bkl-hub.h"
@@ -18,11 +19,52 @@
 /* How many nodes a message names for one problem. */
 #define MOST_NAMED 3
 
-/* What the zoo builds may depend on the size and the architecture, so their files are looked at beforehand. */
+/* A config's size is the model's own, which Python finds by itself. One from the graph is an earlier conversion's. */
 static BklGraph *
-build_from_weights (BklModel *model, gboolean is_folder, GError **error)
+convert (BklModel *model, const BklSettings *known, BklConversion conversion, const BklBridge *bridge, GError **error)
 {
-  g_autofree char *repository = g_strndup (model->title, strcspn (model->title, "@"));
+  if (known->sources[BKL_SETTING_SIZE] == BKL_SOURCE_GRAPH || bkl_settings_is_own (known, BKL_SETTING_SIZE))
+    {
+      conversion.height = known->height;
+      conversion.width = known->width;
+    }
+  conversion.source = model->path;
+  conversion.name = model->name;
+  return bkl_bridge_read (&conversion, bridge, &model->checksum, error);
+}
+
+/* `weights` is a lone .safetensors, or NULL for a folder or torchvision's name. What the zoo does not build is
+ * converted.
+ */
+static BklGraph *
+build_or_convert (BklModel *model, const char *weights, const BklSettings *known, const BklZooRequest *request,
+                  const BklBridge *bridge, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *architecture = NULL;
+  BklGraph *graph;
+
+  if (g_str_has_prefix (model->path, BKL_TORCHVISION_PREFIX))
+    return convert (model, known, (BklConversion){ .cause = _ ("It is one of torchvision’s.") }, bridge, error);
+  graph =
+      weights != NULL ? bkl_zoo_read_weights (weights, request, &cause) : bkl_zoo_read (model->path, request, &cause);
+  if (!g_error_matches (cause, BKL_ERROR, BKL_ERROR_ARCHITECTURE))
+    {
+      if (graph == NULL)
+        g_propagate_error (error, g_steal_pointer (&cause));
+      return graph;
+    }
+  if (weights != NULL
+      && (architecture = bkl_bridge_find_architecture (weights, request->architecture, cause->message, error)) == NULL)
+    return NULL;
+  return convert (model, known, (BklConversion){ .cause = cause->message, .architecture = architecture }, bridge,
+                  error);
+}
+
+/* What is built may depend on the size and the architecture, so their files are looked at beforehand. */
+static BklGraph *
+build_from_weights (BklModel *model, const char *weights, const BklBridge *bridge, GError **error)
+{
   g_auto (BklSettings) known = { 0 };
   BklZooRequest request = { .notices = model->notices };
   BklGraph *graph;
@@ -30,15 +72,15 @@ build_from_weights (BklModel *model, gboolean is_folder, GError **error)
   bkl_settings_copy (&model->settings, &known);
   if (!bkl_settings_file_offer (&known, model->path, NULL, error))
     return NULL;
-  if (is_folder)
+  if (g_file_test (model->path, G_FILE_TEST_IS_DIR))
     bkl_config_offer (&known, model->path, NULL, model->notices, NULL);
   if (known.sources[BKL_SETTING_SIZE] != BKL_SOURCE_NONE)
     request = (BklZooRequest){ NULL, known.height, known.width, model->notices };
-  if (is_folder)
-    return bkl_zoo_read (model->path, bkl_hub_is_name (model->name) ? repository : model->path, &request, error);
+  if (weights == NULL)
+    return build_or_convert (model, NULL, &known, &request, bridge, error);
 
   request.architecture = bkl_settings_is_own (&known, BKL_SETTING_ARCHITECTURE) ? known.architecture : NULL;
-  graph = bkl_zoo_read_weights (model->path, &request, error);
+  graph = build_or_convert (model, weights, &known, &request, bridge, error);
   if (graph != NULL && request.architecture == NULL)
     {
       model->settings.sources[BKL_SETTING_ARCHITECTURE] = BKL_SOURCE_NONE;
@@ -49,21 +91,32 @@ build_from_weights (BklModel *model, gboolean is_folder, GError **error)
   return graph;
 }
 
+/* An ONNX file is one whatever its name, so it is tried before a checkpoint. */
 static BklGraph *
-read_graph (BklModel *model, GError **error)
+read_graph (BklModel *model, const BklBridge *bridge, GError **error)
 {
-  gboolean is_folder = g_file_test (model->path, G_FILE_TEST_IS_DIR);
   BklGraph *graph;
 
   if (bkl_zoo_is_weights (model->path))
-    return build_from_weights (model, FALSE, error);
-  if (model->settings.architecture != NULL)
+    return build_from_weights (model, model->path, bridge, error);
+  if (g_file_test (model->path, G_FILE_TEST_IS_DIR) || g_str_has_prefix (model->path, BKL_TORCHVISION_PREFIX))
+    graph = build_from_weights (model, NULL, bridge, error);
+  else
+    graph = bkl_bridge_check (model->path, bridge, error) ? bkl_onnx_read (model->path, error) : NULL;
+  if (graph == NULL && bkl_foreign_is_checkpoint (model->path))
+    {
+      g_autofree char *weights = NULL;
+
+      g_clear_error (error);
+      weights = bkl_bridge_unpack (model->path, bridge, &model->checksum, error);
+      return weights != NULL ? build_from_weights (model, weights, bridge, error) : NULL;
+    }
+  if (graph == NULL)
+    bkl_foreign_advise (model->path, error);
+  else if (model->settings.architecture != NULL)
     bkl_notices_add (model->notices, BKL_NOTICE_MODEL,
                      _ ("The architecture “%s” is not used, since the model’s files give their own."),
                      model->settings.architecture);
-  graph = is_folder ? build_from_weights (model, TRUE, error) : bkl_onnx_read (model->path, error);
-  if (graph == NULL)
-    bkl_foreign_advise (model->path, error);
   return graph;
 }
 
@@ -80,9 +133,9 @@ complete (BklModel *model, GError **error)
 }
 
 static gboolean
-build (BklModel *model, GError **error)
+build (BklModel *model, const BklBridge *bridge, GError **error)
 {
-  g_autoptr (BklGraph) unclaimed = read_graph (model, error);
+  g_autoptr (BklGraph) unclaimed = read_graph (model, bridge, error);
   BklGraph *file = unclaimed;
   BklNetwork *network;
 
@@ -91,14 +144,20 @@ build (BklModel *model, GError **error)
                                    error))
     return FALSE;
   bkl_declared_offer_metadata (&model->settings, file, model->notices);
-  if (!bkl_config_offer (&model->settings, model->path, file, model->notices, error))
+  bkl_bridge_add_notices (file, bkl_settings_is_own (&model->settings, BKL_SETTING_SIZE), model->notices);
+  /* A conversion has its configs beside it. */
+  if (!bkl_config_offer (&model->settings,
+                         g_hash_table_contains (file->metadata, BKL_BRIDGE_CONVERTED) ? file->files->pdata[0]
+                                                                                      : model->path,
+                         file, model->notices, error))
     return FALSE;
   network = model->network = bkl_network_new (g_steal_pointer (&unclaimed), error);
   if (network == NULL || !bkl_input_axes_close (network, &model->settings, &model->facts, error)
       || !bkl_task_fit (model, error))
     return FALSE;
 
-  model->checksum = bkl_checksum_files ((const char *const *) file->files->pdata, file->files->len, error);
+  if (model->checksum == NULL)
+    model->checksum = bkl_checksum_files ((const char *const *) file->files->pdata, file->files->len, error);
   if (model->checksum == NULL)
     return FALSE;
 
@@ -143,6 +202,12 @@ locate (BklModel *model, const char *name, GError **error)
 BklModel *
 bkl_model_open (const char *name, const BklSettings *overrides, GError **error)
 {
+  return bkl_model_open_over (name, overrides, NULL, error);
+}
+
+BklModel *
+bkl_model_open_over (const char *name, const BklSettings *overrides, const BklBridge *bridge, GError **error)
+{
   g_autoptr (BklModel) model = g_atomic_rc_box_new0 (BklModel);
 
   model->notices = bkl_notices_new ();
@@ -150,7 +215,7 @@ bkl_model_open (const char *name, const BklSettings *overrides, GError **error)
     bkl_settings_copy (overrides, &model->settings);
   if (!locate (model, name, error))
     return NULL;
-  if (build (model, error))
+  if (build (model, bridge, error))
     return g_steal_pointer (&model);
   /* Translators: a file name; a sentence with the cause follows. */
   g_prefix_error (error, _ ("The model “%s” cannot be opened. "), model->title);
@@ -270,8 +335,8 @@ bkl_model_suit_file (BklModel *model, const char *path, GError **error)
   return bkl_model_suit (model, width, height, error);
 }
 
-static GStrv
-list_outputs (const char *name)
+GStrv
+bkl_model_list_outputs (const char *name)
 {
   g_autoptr (BklGraph) file = bkl_onnx_read (name, NULL);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
@@ -285,11 +350,14 @@ GStrv
 bkl_model_list_choices (const char *name, const GError *failure, BklSetting *asked)
 {
   gboolean is_ambiguous = g_error_matches (failure, BKL_ERROR, BKL_ERROR_AMBIGUOUS);
+  g_autofree char *checksum = NULL;
+  g_autofree char *unpacked =
+      is_ambiguous && bkl_foreign_is_checkpoint (name) ? bkl_bridge_unpack (name, NULL, &checksum, NULL) : NULL;
 
   *asked = is_ambiguous ? BKL_SETTING_ARCHITECTURE : BKL_SETTING_LOGITS;
   if (is_ambiguous)
-    return bkl_zoo_list_architectures (name);
-  return g_error_matches (failure, BKL_ERROR, BKL_ERROR_LOGITS) ? list_outputs (name) : NULL;
+    return bkl_zoo_list_architectures (unpacked != NULL ? unpacked : name);
+  return g_error_matches (failure, BKL_ERROR, BKL_ERROR_LOGITS) ? bkl_model_list_outputs (name) : NULL;
 }
 
 gboolean
@@ -301,7 +369,7 @@ bkl_model_remember (const BklModel *model, const BklSettings *settings, GError *
 gboolean
 bkl_model_name_is_path (const char *name)
 {
-  return !g_str_equal (name, "sample") && !bkl_hub_is_name (name);
+  return !g_str_equal (name, "sample") && !bkl_hub_is_name (name) && !g_str_has_prefix (name, BKL_TORCHVISION_PREFIX);
 }
 
 BklModel *

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/bridge/bkl-bridge.h"
 #include "engine/model/bkl-layers.h"
 #include "engine/model/bkl-settings.h"
 
@@ -38,6 +39,9 @@ typedef struct BklModel
  * that it can be drawn. */
 BklModel *bkl_model_open (const char *name, const BklSettings *overrides, GError **error);
 
+/* That takes only conversions that the cache has, and this has them made. bkl_conversion_open() gives it its bridge. */
+BklModel *bkl_model_open_over (const char *name, const BklSettings *overrides, const BklBridge *bridge, GError **error);
+
 /* The same model with other settings. The second makes their guesses afresh. Only another size, task, logits or
  * architecture open its file again. */
 BklModel *bkl_model_vary (BklModel *model, const BklSettings *settings, GError **error);
@@ -62,7 +66,10 @@ gboolean bkl_model_remember (const BklModel *model, const BklSettings *settings,
  * Else NULL. It reads the file again. */
 GStrv bkl_model_list_choices (const char *name, const GError *failure, BklSetting *asked);
 
-/* Whether the name is that of a file or folder, and not of the sample or of a model on the hub. */
+/* Those of an ONNX file, which it reads. */
+GStrv bkl_model_list_outputs (const char *name);
+
+/* Whether the name is that of a file or folder, and not of the sample, or of a model of the hub or of torchvision. */
 gboolean bkl_model_name_is_path (const char *name);
 
 BklModel *bkl_model_ref (BklModel *model);

@@ -2,6 +2,7 @@
 
 #include "engine/base/bkl-checksum.h"
 #include "engine/base/bkl-error.h"
+#include "engine/explain/bkl-conversion.h"
 
 /* Takes the model. */
 static BklModel *
@@ -33,7 +34,7 @@ bkl_pin_for_model (const BklExplanation *explanation, const char *name, gboolean
   bkl_settings_keep_from (&settings, BKL_SOURCE_SIDECAR);
   for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
     settings.sources[setting] = MIN (settings.sources[setting], BKL_SOURCE_GUESS);
-  model = bkl_model_open (name, &settings, error);
+  model = bkl_conversion_open (name, &settings, NULL, error);
   if (model != NULL)
     {
       g_autoptr (BklModel) opened = model;

@@ -2,6 +2,7 @@
 
 #include "engine/base/bkl-checksum.h"
 #include "engine/base/bkl-error.h"
+#include "engine/explain/bkl-conversion.h"
 #include "engine/session/bkl-question-json.h"
 
 static void
@@ -163,7 +164,7 @@ open_as_stored (const BklSettings *stored, const char *place, GError **error)
     if (settings.sources[setting] != BKL_SOURCE_NONE || setting == BKL_SETTING_LOGITS
         || setting == BKL_SETTING_PROTOTYPES)
       settings.sources[setting] = BKL_SOURCE_USER;
-  model = bkl_model_open (place, &settings, error);
+  model = bkl_conversion_open (place, &settings, NULL, error);
   for (BklSetting setting = 0; model != NULL && setting < BKL_N_SETTINGS; setting++)
     if (model->settings.sources[setting] == BKL_SOURCE_USER)
       model->settings.sources[setting] = stored->sources[setting];

@@ -56,7 +56,8 @@ bkl_zoo_find (const char *path)
   if (g_file_test (path, G_FILE_TEST_EXISTS)
       && (g_str_equal (name, BKL_HUB_CONFIG) || g_str_equal (name, BKL_SAFETENSORS_INDEX)
           || g_regex_match_simple ("^model-\\d+-of-\\d+\\.safetensors$", name, G_REGEX_RAW, 0)
-          || (g_str_equal (name, BKL_SAFETENSORS_FILE) && has_models_config (folder))))
+          || ((g_str_equal (name, BKL_SAFETENSORS_FILE) || g_str_equal (name, BKL_HUB_PICKLE))
+              && has_models_config (folder))))
     return g_steal_pointer (&folder);
   return NULL;
 }
@@ -77,31 +78,10 @@ bkl_zoo_is_timm (const char *folder)
   return bkl_json_get_member (config, "pretrained_cfg") != NULL;
 }
 
-/* Adds the way out to the message. */
-static void
-suggest_export (const char *origin, GError **error)
-{
-  g_autofree char *shown = g_filename_display_name (origin);
-  g_autofree char *quoted = g_shell_quote (shown);
-  g_autofree char *cause = NULL;
-
-  if (error == NULL || !g_error_matches (*error, BKL_ERROR, BKL_ERROR_ARCHITECTURE))
-    return;
-  cause = (*error)->message;
-  /* Translators: a sentence with the cause; two commands follow. */
-  (*error)->message =
-      g_strdup_printf (_ ("%s Export it to ONNX, and open exported/model.onnx:\n  %s\n  %s %s %s"), cause,
-                       "pip install optimum-onnx timm", "optimum-cli export onnx --task image-classification --model",
-                       quoted, "exported");
-}
-
 gboolean
-bkl_zoo_fail_without_weights (const char *origin, GError **error)
+bkl_zoo_fail_without_weights (GError **error)
 {
-  g_set_error_literal (error, BKL_ERROR, BKL_ERROR_ARCHITECTURE,
-                       _ ("It has no model.safetensors, and weights in other formats need Python."));
-  suggest_export (origin, error);
-  return FALSE;
+  return BKL_FAIL (error, ARCHITECTURE, _ ("It has no model.safetensors."));
 }
 
 /* What a config.json says is to be built. */
@@ -220,14 +200,11 @@ make_plan (Plan *plan, const char *folder, GError **error)
 }
 
 gboolean
-bkl_zoo_check (const char *folder, const char *origin, GError **error)
+bkl_zoo_check (const char *folder, GError **error)
 {
   g_auto (Plan) plan = { 0 };
 
-  if (make_plan (&plan, folder, error))
-    return TRUE;
-  suggest_export (origin, error);
-  return FALSE;
+  return make_plan (&plan, folder, error);
 }
 
 static void
@@ -269,26 +246,17 @@ build (const Plan *plan, const char *folder, const BklZooRequest *request, GErro
 }
 
 BklGraph *
-bkl_zoo_read (const char *folder, const char *origin, const BklZooRequest *request, GError **error)
+bkl_zoo_read (const char *folder, const BklZooRequest *request, GError **error)
 {
   gboolean has_weights = has_file (folder, BKL_SAFETENSORS_FILE) || has_file (folder, BKL_SAFETENSORS_INDEX);
   g_auto (Plan) plan = { 0 };
-  BklGraph *graph = NULL;
 
   if (!has_weights && has_file (folder, "model.onnx"))
     {
       g_set_error_literal (error, BKL_ERROR, BKL_ERROR_MODEL, _ ("It is a folder. Choose the model.onnx in it."));
       return NULL;
     }
-  if (make_plan (&plan, folder, error))
-    {
-      if (!has_weights)
-        {
-          bkl_zoo_fail_without_weights (origin, error);
-          return NULL;
-        }
-      graph = build (&plan, folder, request, error);
-    }
-  suggest_export (origin, error);
-  return graph;
+  return make_plan (&plan, folder, error) && (has_weights || bkl_zoo_fail_without_weights (error))
+             ? build (&plan, folder, request, error)
+             : NULL;
 }

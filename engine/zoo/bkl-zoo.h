@@ -6,6 +6,7 @@
 
 #define BKL_HUB_CONFIG "config.json"
 #define BKL_HUB_PREPROCESSOR "preprocessor_config.json"
+#define BKL_HUB_PICKLE "pytorch_model.bin"
 
 /* The key in a graph's metadata for the name that lone weights were built as, and one that is there if that is a guess.
  */
@@ -34,13 +35,11 @@ char *bkl_zoo_find (const char *path);
 /* Whether the config is timm's, and so holds the preprocessing too. */
 gboolean bkl_zoo_is_timm (const char *folder);
 
-/* In all that follow, `origin` is what Python would load: the folder, or "OWNER/NAME". */
-
 /* Whether the config names an architecture that can be built. The weights need not be there yet. */
-gboolean bkl_zoo_check (const char *folder, const char *origin, GError **error);
+gboolean bkl_zoo_check (const char *folder, GError **error);
 
 /* As bkl_zoo_read_weights(). */
-BklGraph *bkl_zoo_read (const char *folder, const char *origin, const BklZooRequest *request, GError **error);
+BklGraph *bkl_zoo_read (const char *folder, const BklZooRequest *request, GError **error);
 
 /* It is FALSE. */
-gboolean bkl_zoo_fail_without_weights (const char *origin, GError **error);
+gboolean bkl_zoo_fail_without_weights (GError **error);

@@ -56,8 +56,8 @@ stands_for_model (const char *path, gboolean is_alone)
   g_autofree char *folder = g_file_test (path, G_FILE_TEST_IS_DIR) ? NULL : bkl_zoo_find (path);
 
   return folder != NULL || g_file_test (config, G_FILE_TEST_EXISTS) || bkl_user_file_has_suffix (path, ".onnx")
-         || bkl_foreign_is_model (path) || bkl_user_file_has_suffix (path, BKL_SESSION_SUFFIX)
-         || (is_alone && bkl_export_holds_session (path));
+         || bkl_zoo_is_weights (path) || bkl_foreign_is_model (path)
+         || bkl_user_file_has_suffix (path, BKL_SESSION_SUFFIX) || (is_alone && bkl_export_holds_session (path));
 }
 
 void
@@ -110,8 +110,9 @@ open_model (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *param
   BklFileRequest request = { .title = _ ("Open a Model or Session"),
                              .filter = bkl_file_filter_new (_ ("Models and sessions"), "onnx") };
 
-  gtk_file_filter_add_suffix (request.filter, "backlit");
-  gtk_file_filter_add_suffix (request.filter, "safetensors");
+  for (const char *const *suffix = (const char *[]){ "backlit", "safetensors", "pt", "pth", "ckpt", NULL };
+       *suffix != NULL; suffix++)
+    gtk_file_filter_add_suffix (request.filter, *suffix);
   bkl_compat_choose_files (widget, &request, on_model_chosen);
 }
 

@@ -90,14 +90,14 @@ show_title (BklAppWindow *self, const BklQuestion *question)
   adw_window_title_set_subtitle (self->title, subtitle);
 }
 
-/* Only a download is slow enough to be worth moving all else down. */
+/* Only a download or a conversion is slow enough to be worth moving all else down. */
 static void
 show_progress (BklAppWindow *self, gboolean has_model)
 {
   double fraction = self->workbench->opener->fraction;
   const char *text = self->workbench->opener->progress;
 
-  gtk_widget_set_visible (self->progress_row, text != NULL && (!has_model || self->workbench->opener->is_downloading));
+  gtk_widget_set_visible (self->progress_row, text != NULL && (!has_model || self->workbench->opener->is_slow));
   gtk_label_set_text (self->progress_label, text != NULL ? text : "");
   gtk_widget_set_child_visible (GTK_WIDGET (self->progress_bar), fraction >= 0);
   gtk_progress_bar_set_fraction (self->progress_bar, MAX (fraction, 0));

@@ -2,6 +2,7 @@
 
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-paths.h"
+#include "engine/explain/bkl-conversion.h"
 #include "engine/hub/bkl-hub.h"
 #include "engine/session/bkl-question-json.h"
 #include "ui/draw/bkl-export.h"
@@ -12,6 +13,7 @@ G_DEFINE_FINAL_TYPE (BklOpener, bkl_opener, G_TYPE_OBJECT)
 /* While its thread runs, the main thread touches only the pictures. */
 typedef struct BklOpening
 {
+  GWeakRef opener;
   GPtrArray *pictures; /* NULL-terminated */
 
   /* What is opened: a model by its name, a session by its path, or a model to correct. */
@@ -32,6 +34,7 @@ clear_opening (gpointer data)
 {
   Opening *opening = data;
 
+  g_weak_ref_clear (&opening->opener);
   g_ptr_array_unref (opening->pictures);
   g_free (opening->name);
   g_free (opening->path);
@@ -52,13 +55,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Opening, unref_opening)
 
 /* Takes the text, which is NULL when nothing is being opened. */
 static void
-show_progress (BklOpener *self, char *text, double fraction, gboolean is_downloading)
+show_progress (BklOpener *self, char *text, double fraction, gboolean is_slow)
 {
   self->doubt = (BklFault){ BKL_FAULT_NONE, NULL };
   self->choices = NULL;
   BKL_PUBLISH_TEXT (self, progress, text);
   BKL_PUBLISH (self, fraction, fraction);
-  BKL_PUBLISH (self, is_downloading, is_downloading);
+  BKL_PUBLISH (self, is_slow, is_slow);
   BKL_PUBLISH (self, is_opening, text != NULL);
 }
 
@@ -75,25 +78,58 @@ new_opening (BklOpener *self)
 {
   bkl_opener_cancel (self);
   self->opening = g_atomic_rc_box_new0 (Opening);
+  g_weak_ref_init (&self->opening->opener, self);
   self->opening->pictures = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   return self->opening;
 }
 
-static BklModel *
-open_model (Opening *opening, GError **error)
+/* A stage of a conversion, on its way to the main thread. */
+typedef struct
 {
+  Opening *opening;
+  GCancellable *cancellable;
+  char *text;
+  double fraction;
+} Stage;
+
+static void
+show_stage (gpointer data)
+{
+  g_autofree Stage *stage = data;
+  g_autoptr (BklOpener) self = g_weak_ref_get (&stage->opening->opener);
+
+  if (self != NULL && self->working == stage->cancellable)
+    show_progress (self, g_steal_pointer (&stage->text), stage->fraction, TRUE);
+  unref_opening (stage->opening);
+  g_object_unref (stage->cancellable);
+  g_free (stage->text);
+}
+
+static void
+on_stage (const char *text, double fraction, gpointer data)
+{
+  const Stage *own = data;
+  Stage stage = { g_atomic_rc_box_acquire (own->opening), g_object_ref (own->cancellable), g_strdup (text), fraction };
+
+  g_idle_add_once (show_stage, g_memdup2 (&stage, sizeof stage));
+}
+
+static BklModel *
+open_model (Opening *opening, GCancellable *cancellable, GError **error)
+{
+  const BklWaiting waiting = { cancellable, on_stage, &(Stage){ opening, .cancellable = cancellable } };
   BklModel *old = opening->to_correct;
 
   if (old != NULL && !opening->drops_corrections)
     return bkl_model_correct (old, &opening->settings, error);
   return old == NULL || bkl_model_remember (old, &opening->settings, error)
-             ? bkl_model_open (opening->name, &opening->settings, error)
+             ? bkl_conversion_open (opening->name, &opening->settings, &waiting, error)
              : NULL;
 }
 
 /* A session takes two turns, since its model may have to be downloaded between them. */
 static gpointer
-read_files (gpointer data, GCancellable *cancellable G_GNUC_UNUSED, GError **error)
+read_files (gpointer data, GCancellable *cancellable, GError **error)
 {
   Opening *opening = data;
   g_autoptr (BklModel) model = NULL;
@@ -103,7 +139,7 @@ read_files (gpointer data, GCancellable *cancellable G_GNUC_UNUSED, GError **err
     opening->question = bkl_session_restore (opening->session, NULL, &opening->fault, error);
   else if (opening->path != NULL)
     opening->session = bkl_export_read_session (opening->path, error);
-  else if ((model = open_model (opening, error)) != NULL)
+  else if ((model = open_model (opening, cancellable, error)) != NULL)
     opening->question = bkl_question_new (model, NULL);
   else if (opening->to_correct == NULL)
     opening->choices = bkl_model_list_choices (opening->name, *error, &opening->asked);
@@ -414,7 +450,7 @@ bkl_opener_class_init (BklOpenerClass *klass)
 {
   static const BklProperty properties[] = {
     BKL_PROPERTY (BklOpener, is_opening, BOOLEAN),
-    BKL_PROPERTY (BklOpener, is_downloading, BOOLEAN),
+    BKL_PROPERTY (BklOpener, is_slow, BOOLEAN),
     BKL_PROPERTY (BklOpener, progress, STRING),
     BKL_PROPERTY (BklOpener, fraction, DOUBLE),
   };

@@ -16,10 +16,10 @@ struct _BklOpener
   GObject parent_instance;
 
   gboolean is_opening; /* FALSE while it waits for the user */
-  gboolean is_downloading;
-  char *progress;  /* for people, while it is opening */
-  double fraction; /* of a download, or else −1 */
-  guint n_figures; /* how many exported figures it has opened */
+  gboolean is_slow;    /* it downloads or converts */
+  char *progress;      /* for people, while it is opening */
+  double fraction;     /* of that, or else −1 */
+  guint n_figures;     /* how many exported figures it has opened */
 
   /* While it waits. */
   BklFault doubt;

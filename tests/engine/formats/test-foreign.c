@@ -8,9 +8,9 @@ static const struct
 {
   const char *file, *contents, *words;
 } cases[] = {
-  { "weights.pt", "PK\3\4 weights/data.pkl", "weights_only=True" },
-  { "old.PTH", "\200\2\212\n", "weights_only=True" },
-  { "renamed.onnx", "PK\3\4 archive/data.pkl", "does not unpickle" },
+  { "weights.pt", "PK\3\4 weights/data.pkl", "weights_only loader" },
+  { "old.PTH", "\200\2\212\n", "weights_only loader" },
+  { "renamed.onnx", "PK\3\4 archive/data.pkl", "weights_only loader" },
   { "script.pt", "PK\3\4 script/data.pkl script/constants.pkl", "torch.jit.load" },
   { "program.pt2", "PK\3\4", "torch.export.load" },
   { "mine.safetensors", "12345678{}", "damaged or cut short" },

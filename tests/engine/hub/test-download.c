@@ -51,6 +51,7 @@ start (BklTestFault fault)
     g_unsetenv (variables[i]);
   g_setenv ("XDG_CACHE_HOME", g_get_user_cache_dir (), TRUE);
   g_setenv ("GIO_USE_PROXY_RESOLVER", "dummy", TRUE);
+  g_setenv ("BACKLIT_PYTHON", "/absent/python", TRUE);
   return bkl_test_hub_start (fault);
 }
 
@@ -260,7 +261,7 @@ static const FaultCase fault_cases[] = {
   { "/download/fault/cut-weights", BKL_FAULT_CUT_FOR_GOOD, "keeps answering “502" },
   { "/download/fault/limited", BKL_FAULT_LIMITED, "too many requests" },
   { "/download/fault/no-weights", BKL_FAULT_NO_WEIGHTS, "no model.safetensors" },
-  { "/download/fault/other-architecture", BKL_FAULT_OTHER_ARCHITECTURE, "--model 'test/bottleneck'" },
+  { "/download/fault/other-architecture", BKL_FAULT_OTHER_ARCHITECTURE, "/bridge' 'hf:test/bottleneck'" },
   { "/download/fault/other-commit", BKL_FAULT_OTHER_COMMIT, "another commit" },
 };
 

@@ -83,7 +83,7 @@ typedef struct
 
 static const Refusal refusals[] = {
   { "/folder/refuse/architecture", "{\"model_type\": \"regnet\"}", "bottleneck", "“regnet”" },
-  { "/folder/refuse/command", "{\"architecture\": \"resnet33ts\"}", "resnet18", "optimum-cli export onnx" },
+  { "/folder/refuse/command", "{\"architecture\": \"resnet33ts\"}", "resnet18", "does not build" },
   { "/folder/refuse/no-architecture", "[]", "resnet18", "names no architecture" },
   { "/folder/refuse/no-weights", "{\"model_type\": \"resnet\"}", NULL, "no model.safetensors" },
   { "/folder/refuse/other-weights", "{\"model_type\": \"resnet\"}", "resnet18", "belong to its config.json" },
