@@ -7,7 +7,6 @@
 #include "engine/base/bkl-user-file.h"
 #include "engine/explain/bkl-auto-device.h"
 #include "engine/formats/bkl-npy.h"
-#include "engine/hub/bkl-hub.h"
 #include "ui/draw/bkl-export.h"
 
 void
@@ -109,9 +108,7 @@ bkl_cli_open_model (BklCli *cli, GError **error)
 {
   const BklCliOptions *options = &cli->options;
 
-  if (bkl_hub_is_name (cli->operands[0]) && !bkl_cli_download (cli->operands[0], error))
-    return FALSE;
-  cli->model = bkl_model_open (cli->operands[0], &options->settings, error);
+  cli->model = bkl_cli_obtain_model (cli->operands[0], &options->settings, error);
   if (cli->model == NULL)
     return FALSE;
   if (!suit (&cli->model, cli->is_for_all_sizes ? NULL : cli->operands[1], error))

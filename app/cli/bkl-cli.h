@@ -72,6 +72,7 @@ gboolean bkl_cli_write_files (const BklCli *cli, const BklArray *array, BklCliDr
 
 /* Add to the report. */
 void bkl_cli_report_prediction (BklCli *cli, const BklExplanation *explanation);
+void bkl_cli_report_account (BklCli *cli, const BklExplanation *explanation);
 void bkl_cli_report_settings (BklCli *cli);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BklCli, bkl_cli_clear)
