@@ -34,7 +34,9 @@ def _make_room(cache: Path) -> None:
 def convert_module(module: Module, size: object, watch: Watcher) -> Path:
     """Its ONNX file in the cache. The engine checks that against the module's answer when it first opens it."""
     if not any(kind.__module__ == "torch.nn.modules.module" for kind in type(module).__mro__):
-        raise UsageError(f"A {type(module).__name__} is no model. Give a torch module, a path or “hf:OWNER/NAME”.")
+        raise UsageError(
+            f"A value of the type {type(module).__name__} is no model. Give a torch module, a path or “hf:OWNER/NAME”."
+        )
     from .bridge import Refusal, describe, export, parse_size
 
     try:

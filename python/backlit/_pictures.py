@@ -38,7 +38,9 @@ def to_array(value: Any) -> NDArray[Any]:
         value = (value.float() if value.is_floating_point() else value).numpy()
     array = np.asarray(value)
     if array.dtype.kind not in "buif":
-        raise InputError(f"A {type(value).__name__} is no picture. Give a PIL image, an array of numbers or a path.")
+        raise InputError(
+            f"A value of the type {type(value).__name__} is no picture. Give a PIL image, an array of numbers or a path."
+        )
     return array
 
 
