@@ -225,6 +225,8 @@ add_task_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
       TEXT ("masks", 0, &options->masks, N_ ("A folder with a mask of each picture’s object"), N_ ("DIR")) },
     { BKL_OPTIONS_AUDIT, CALL ("explain", take_explained,
                                N_ ("Which classes to explain: true (the default) or predicted"), N_ ("WHICH")) },
+    { BKL_OPTIONS_AUDIT,
+      FLAG ("no-concepts", 0, &options->no_concepts, N_ ("Keep only the heatmaps, and look for no concepts")) },
     { BKL_OPTIONS_AUDIT, CALL ("shard", take_shard, N_ ("Take only part I of N"), "I/N") },
     { BKL_OPTIONS_AUDIT, CALL ("batch", take_count,
                                N_ ("How many pictures a pass takes; else as many as suit the device"), N_ ("NUMBER")) },

@@ -64,7 +64,7 @@ typedef struct
   gboolean accept_changes;
 
   char *out, *classes, *masks;
-  gboolean explains_prediction;
+  gboolean explains_prediction, no_concepts;
   guint shard, n_shards, batch; /* 0 if they were not given */
   gboolean processor_time;
 } BklCliOptions;

@@ -20,6 +20,7 @@ make_request (const BklCli *cli)
   request->classes = g_strdup (options->classes);
   request->masks = g_strdup (options->masks);
   request->explains_prediction = options->explains_prediction;
+  request->skips_concepts = options->no_concepts;
   request->shard = MAX (options->shard, 1);
   request->n_shards = MAX (options->n_shards, 1);
   request->batch = options->batch;

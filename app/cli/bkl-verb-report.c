@@ -3,6 +3,7 @@
 #include "app/cli/bkl-cli.h"
 #include "engine/audit/bkl-audit-export.h"
 #include "engine/audit/bkl-audit-open.h"
+#include "engine/audit/bkl-concept-words.h"
 #include "ui/draw/bkl-audit-report.h"
 
 #define N_LEADING 10
@@ -26,6 +27,21 @@ report_groups (BklCliReport *report, const BklAudit *audit)
     }
 }
 
+static void
+report_shortcuts (BklCliReport *report, const BklAudit *audit)
+{
+  g_autofree char *verdict = bkl_audit_word_shortcuts (audit);
+
+  bkl_cli_report_say (report, "%s", verdict);
+  for (guint i = 0; i < MIN (bkl_audit_count_shortcuts (audit), N_LEADING); i++)
+    {
+      g_autofree char *effects =
+          bkl_concept_word_effects (audit, ((const BklAuditGroup *) audit->groups->pdata[i])->by_concept);
+
+      bkl_cli_report_say (report, "%5u  %s", i + 1, effects);
+    }
+}
+
 static gboolean
 report (BklCli *cli, GError **error)
 {
@@ -44,6 +60,7 @@ report (BklCli *cli, GError **error)
   summary = bkl_audit_summarise (audit);
   bkl_audit_describe (audit, cli->report->json);
   bkl_cli_report_say (cli->report, "%s", summary);
+  report_shortcuts (cli->report, audit);
   report_groups (cli->report, audit);
   bkl_cli_report_say (cli->report, _ ("Wrote report.html, report.csv and report.json into “%s”."), folder);
   bkl_notices_extend (cli->report->notices, audit->notices);

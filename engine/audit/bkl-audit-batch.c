@@ -84,6 +84,7 @@ is_in_border (guint place, guint length)
 typedef struct
 {
   const BklAuditHeader *header;
+  const BklMotifCutter *cutter;
   BklAuditRecord *record;
   GArray *subjects; /* those that are still to come */
   GPtrArray *notices;
@@ -155,6 +156,9 @@ add_finding (Visit *visit, const BklAuditSubject *subject, const BklExplanation 
     }
   if (!bkl_floats_are_finite (small, (gint64) n_cells) || !bkl_floats_are_finite (channels, (gint64) n_channels))
     record->problem = g_strdup (_ ("Its relevance is not finite. A larger ε or γ, or zplus, damps it."));
+  else if (!is_object && visit->cutter != NULL
+           && (finding.motifs = bkl_motif_cutter_cut (visit->cutter, explanation)) == NULL)
+    record->problem = g_strdup (_ ("Its gradient is not finite. With --no-concepts, none is needed."));
   else if (is_object && (finding.thumbnail = bkl_audit_crop_thumbnail (record->input, &finding.box, &error)) == NULL)
     record->problem = g_strdup (error->message);
   if (record->problem != NULL)
@@ -224,7 +228,8 @@ end_visit (const Visit *visit, const BklCase *one)
 
 gboolean
 bkl_audit_batch_explain (BklExplainer *explainer, const BklQuestion *question, const BklAuditHeader *header,
-                         guint pictures, const GPtrArray *records, GCancellable *cancellable, GError **error)
+                         const BklMotifCutter *cutter, guint pictures, const GPtrArray *records,
+                         GCancellable *cancellable, GError **error)
 {
   g_autofree BklCase *cases = g_new (BklCase, records->len);
   g_autofree Visit *visits = g_new (Visit, records->len);
@@ -232,7 +237,7 @@ bkl_audit_batch_explain (BklExplainer *explainer, const BklQuestion *question, c
 
   for (guint i = 0; i < records->len; i++)
     {
-      visits[i] = (Visit){ header, records->pdata[i], g_array_new (FALSE, FALSE, sizeof (BklAuditSubject)),
+      visits[i] = (Visit){ header, cutter, records->pdata[i], g_array_new (FALSE, FALSE, sizeof (BklAuditSubject)),
                            bkl_notices_new () };
       cases[i] = (BklCase){ .input = visits[i].record->input, .choose = choose, .take = take, .data = &visits[i] };
     }

@@ -9,6 +9,8 @@
 /* Returns the question that is put to all pictures, and gives the header its layer and the sizes of a record. */
 BklQuestion *bkl_audit_batch_plan (const BklAuditRequest *request, BklAuditHeader *header, GError **error);
 
-/* Fills in up to `pictures` records that have inputs. One whose numbers are not finite gets a problem. */
+/* Fills in up to `pictures` records that have inputs. One whose numbers are not finite gets a problem. `cutter` is NULL
+ * without concepts. */
 gboolean bkl_audit_batch_explain (BklExplainer *explainer, const BklQuestion *question, const BklAuditHeader *header,
-                                  guint pictures, const GPtrArray *records, GCancellable *cancellable, GError **error);
+                                  const BklMotifCutter *cutter, guint pictures, const GPtrArray *records,
+                                  GCancellable *cancellable, GError **error);

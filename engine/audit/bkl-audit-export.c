@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/audit/bkl-concept-words.h"
 #include "engine/formats/bkl-csv.h"
 
 #define REPORT_VERSION 1
@@ -139,6 +140,7 @@ void
 bkl_audit_describe (const BklAudit *audit, JsonObject *object)
 {
   g_autofree char *task = bkl_settings_to_string (&audit->header->session->settings, BKL_SETTING_TASK);
+  g_autofree char *verdict = bkl_audit_word_shortcuts (audit);
   JsonArray *skipped = bkl_json_add_array (object, "skipped");
 
   json_object_set_string_member (object, "model", audit->header->title);
@@ -146,6 +148,12 @@ bkl_audit_describe (const BklAudit *audit, JsonObject *object)
   json_object_set_int_member (object, "pictures", audit->header->n_pictures);
   json_object_set_int_member (object, "explained", audit->pictures->len);
   json_object_set_boolean_member (object, "complete", audit->missing_shards->len + audit->unfinished_shards->len == 0);
+  if (audit->search == BKL_SEARCH_DONE)
+    json_object_set_int_member (object, "shortcuts", bkl_audit_count_shortcuts (audit));
+  else
+    json_object_set_null_member (object, "shortcuts");
+  json_object_set_string_member (object, "verdict", verdict);
+  bkl_json_set_text (object, "concept_layer", audit->header->concept_layer);
   add_shards (object, "missing_shards", audit->missing_shards);
   add_shards (object, "unfinished_shards", audit->unfinished_shards);
   for (guint i = 0; i < audit->skipped->len; i++)
@@ -159,6 +167,28 @@ bkl_audit_describe (const BklAudit *audit, JsonObject *object)
     }
 }
 
+static void
+describe_concept (const BklAudit *audit, const BklConcept *one, JsonObject *object)
+{
+  bkl_json_set_number (object, "effect", one->effect);
+  bkl_json_set_number (object, "likeness", one->likeness);
+  bkl_json_add_array (object, "classes");
+  for (guint i = 0; i < one->classes->len; i++)
+    {
+      const BklConceptClass *class = &g_array_index (one->classes, BklConceptClass, i);
+      g_autofree char *label = bkl_audit_dup_label (audit, class->class_index);
+      JsonObject *item = bkl_json_append_object (object, "classes");
+
+      json_object_set_int_member (item, "class", class->class_index);
+      json_object_set_string_member (item, "label", label);
+      json_object_set_int_member (item, "size", class->size);
+      json_object_set_int_member (item, "class_size", class->class_size);
+      bkl_json_set_number (item, "effect", class->effect);
+      if (class->rival >= 0)
+        json_object_set_int_member (item, "rival", class->rival);
+    }
+}
+
 void
 bkl_audit_describe_group (const BklAudit *audit, const BklAuditGroup *group, JsonObject *object)
 {
@@ -167,6 +197,11 @@ bkl_audit_describe_group (const BklAudit *audit, const BklAuditGroup *group, Jso
   if (group->rank > 0)
     {
       json_object_set_int_member (object, "rank", group->rank);
+      json_object_set_string_member (object, "kind",
+                                     group->by_concept != NULL               ? "concept"
+                                     : group->outcome != BKL_OUTCOME_UNKNOWN ? "errors"
+                                                                             : "cluster");
+      json_object_set_boolean_member (object, "shortcut", bkl_audit_group_is_shortcut (group));
       bkl_json_set_number (object, "separation", group->separation);
     }
   if (group->outcome != BKL_OUTCOME_UNKNOWN)
@@ -179,6 +214,8 @@ bkl_audit_describe_group (const BklAudit *audit, const BklAuditGroup *group, Jso
   bkl_json_set_number (object, "probability", group->probability);
   bkl_json_set_number (object, "border_share", group->border_share);
   bkl_json_set_number (object, "mask_share", group->mask_share);
+  if (group->by_concept != NULL)
+    describe_concept (audit, group->by_concept, object);
 }
 
 static void
@@ -207,6 +244,8 @@ add_group (JsonArray *groups, const BklAudit *audit, const BklAuditGroup *group)
       json_array_add_string_element (files, name);
       if (entry->is_object)
         bkl_json_set_bounds (bkl_json_append_object (object, "objects"), "box", &entry->box);
+      if (group->by_concept != NULL && i < BKL_CONCEPT_CROPS)
+        bkl_json_set_bounds (bkl_json_append_object (object, "crops"), "box", &group->by_concept->crops[i]);
     }
   for (guint i = 0; i < audit->header->map_width * audit->header->map_height; i++)
     json_array_add_int_element (heatmap, lround (group->heatmap[i] * 1e6));

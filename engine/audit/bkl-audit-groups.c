@@ -2,8 +2,12 @@
 
 #include <math.h>
 
+#include "engine/audit/bkl-concept.h"
 #include "engine/audit/bkl-grouping.h"
 #include "engine/base/bkl-statistics.h"
+
+/* The number of an entry that a shortcut has taken out of its class. */
+#define CLAIMED G_MAXUINT
 
 typedef struct
 {
@@ -90,7 +94,8 @@ sum_up (const Reader *reader, BklAuditGroup *group, float *channel_shares, GErro
       add_shares (channel_shares, reader->channels, reader->audit->header->n_channels, 1.0 / group->entries->len);
     }
   take_means (group);
-  g_ptr_array_sort (group->entries, compare_distances);
+  if (group->by_concept == NULL)
+    g_ptr_array_sort (group->entries, compare_distances);
   return TRUE;
 }
 
@@ -99,7 +104,7 @@ typedef struct
 {
   BklAuditEntry *const *entries;
   guint n;
-  guint *numbers; /* of their groups: 0 for the rest, then the clusters, then one for each outcome */
+  guint *numbers; /* of their groups: 0 for the rest, then the clusters, then one for each outcome; or CLAIMED */
   float *rest_shares;
 } Class;
 
@@ -135,6 +140,59 @@ add_group (const Reader *reader, const Class *class, guint number, double separa
   return TRUE;
 }
 
+/* Before any class is clustered, so that no cluster finds a shortcut again. */
+static void
+add_concept_groups (BklAudit *audit, gsize n_cells)
+{
+  for (guint i = 0; i < audit->concepts->len; i++)
+    {
+      const BklConcept *one = audit->concepts->pdata[i];
+      const BklConceptClass *chief = &g_array_index (one->classes, BklConceptClass, 0);
+      BklAuditGroup *group = g_new (BklAuditGroup, 1);
+
+      *group = (BklAuditGroup){ .class_index = chief->class_index,
+                                .class_size = chief->class_size,
+                                .by_concept = one,
+                                .separation = one->separation,
+                                .entries = g_ptr_array_sized_new (one->members->len),
+                                .heatmap = g_new0 (float, n_cells) };
+      g_ptr_array_add (audit->groups, group);
+      for (guint k = 0; k < one->members->len; k++)
+        {
+          BklAuditEntry *entry = (BklAuditEntry *) g_array_index (one->members, BklConceptMember, k).entry;
+
+          g_ptr_array_add (group->entries, entry);
+          if (one->is_shortcut && entry->group == NULL)
+            {
+              entry->group = group;
+              entry->distance = k;
+            }
+        }
+    }
+}
+
+/* Of the concepts that are commonest in the class, once its rest is known. */
+static gboolean
+sum_up_concepts (const Reader *reader, const Class *class, GError **error)
+{
+  const BklAudit *audit = reader->audit;
+
+  for (guint i = 0; i < audit->concepts->len; i++)
+    {
+      BklAuditGroup *group = audit->groups->pdata[i];
+      g_autofree float *shares = NULL;
+
+      if (group->class_index != class->entries[0]->class_index)
+        continue;
+      shares = g_new0 (float, audit->header->n_channels);
+      group->rest = audit->rests->pdata[audit->rests->len - 1];
+      if (!sum_up (reader, group, shares, error))
+        return FALSE;
+      pick_channels (group, shares, class->rest_shares, audit->header->n_channels);
+    }
+  return TRUE;
+}
+
 /* False and missed objects are groups of their own, the most flagrant first. All others are clustered. */
 static gboolean
 group_class (const Reader *reader, BklAuditEntry *const *entries, guint n, GError **error)
@@ -147,7 +205,7 @@ group_class (const Reader *reader, BklAuditEntry *const *entries, guint n, GErro
   guint n_sketches = 0;
 
   for (guint i = 0; i < n; i++)
-    if (entries[i]->outcome < BKL_OUTCOME_FALSE)
+    if (entries[i]->group == NULL && entries[i]->outcome < BKL_OUTCOME_FALSE)
       {
         if (!read_entry (reader, entries[i], error))
           return FALSE;
@@ -157,7 +215,9 @@ group_class (const Reader *reader, BklAuditEntry *const *entries, guint n, GErro
   if (n_sketches > 0)
     bkl_grouping_init (&grouping, sketches, n_sketches);
   for (guint i = 0, k = 0; i < n; i++)
-    if (entries[i]->outcome < BKL_OUTCOME_FALSE)
+    if (entries[i]->group != NULL)
+      numbers[i] = CLAIMED;
+    else if (entries[i]->outcome < BKL_OUTCOME_FALSE)
       {
         numbers[i] = grouping.groups[k];
         entries[i]->distance = grouping.distances[k++];
@@ -172,7 +232,8 @@ group_class (const Reader *reader, BklAuditEntry *const *entries, guint n, GErro
                     error))
       return FALSE;
   return add_group (reader, &class, BKL_MOST_GROUPS + BKL_OUTCOME_FALSE, NAN, BKL_OUTCOME_FALSE, error)
-         && add_group (reader, &class, BKL_MOST_GROUPS + BKL_OUTCOME_MISSED, NAN, BKL_OUTCOME_MISSED, error);
+         && add_group (reader, &class, BKL_MOST_GROUPS + BKL_OUTCOME_MISSED, NAN, BKL_OUTCOME_MISSED, error)
+         && sum_up_concepts (reader, &class, error);
 }
 
 static void
@@ -183,9 +244,10 @@ add_part (BklAuditGroup *whole, const BklAuditGroup *part, gsize n_cells)
     whole->heatmap[i] += (float) (part->heatmap[i] * ((double) part->entries->len / whole->class_size));
 }
 
-/* Of the latest rest and the groups from `first_group` on. Their means give the whole's, so nothing is read again. */
-static void
-add_whole_class (const Reader *reader, guint first_group)
+/* Of the latest rest and the groups from `first_group` on. Their means give the whole's, so only what shortcuts have
+ * claimed is read. */
+static gboolean
+add_whole_class (const Reader *reader, guint first_group, BklAuditEntry *const *entries, GError **error)
 {
   BklAudit *audit = reader->audit;
   const BklAuditGroup *rest = audit->rests->pdata[audit->rests->len - 1];
@@ -197,22 +259,23 @@ add_whole_class (const Reader *reader, guint first_group)
                             .separation = NAN,
                             .entries = g_ptr_array_new (),
                             .heatmap = g_new0 (float, reader->n_cells) };
+  g_ptr_array_add (audit->classes, whole);
   add_part (whole, rest, reader->n_cells);
   for (guint i = first_group; i < audit->groups->len; i++)
     add_part (whole, audit->groups->pdata[i], reader->n_cells);
+  for (guint i = 0; i < whole->class_size; i++)
+    if (entries[i]->group->by_concept != NULL)
+      {
+        if (!read_entry (reader, entries[i], error))
+          return FALSE;
+        add_shares (whole->heatmap, reader->heatmap, reader->n_cells, 1.0 / whole->class_size);
+        g_ptr_array_add (whole->entries, entries[i]);
+      }
   take_means (whole);
-  g_ptr_array_add (audit->classes, whole);
+  return TRUE;
 }
 
-static int
-compare_classes (gconstpointer a, gconstpointer b)
-{
-  guint first = (*(BklAuditEntry *const *) a)->class_index, second = (*(BklAuditEntry *const *) b)->class_index;
-
-  return (first > second) - (first < second);
-}
-
-/* The groups of errors come first, by their size. */
+/* Shortcuts come first, or else the groups of errors, by their size. */
 static int
 compare_groups (gconstpointer a, gconstpointer b)
 {
@@ -221,6 +284,8 @@ compare_groups (gconstpointer a, gconstpointer b)
   double first = are_errors ? one->entries->len : one->separation,
          second = are_errors ? other->entries->len : other->separation;
 
+  if (bkl_audit_group_is_shortcut (one) != bkl_audit_group_is_shortcut (other))
+    return bkl_audit_group_is_shortcut (one) ? -1 : 1;
   if (are_errors != (other->outcome != BKL_OUTCOME_UNKNOWN))
     return are_errors ? -1 : 1;
   return (first < second) - (first > second);
@@ -235,17 +300,19 @@ bkl_audit_find_groups (BklAudit *audit, GCancellable *cancellable, GError **erro
   const Reader reader = { audit, cancellable, n_cells, heatmap, channels };
   g_autoptr (GPtrArray) by_class = g_ptr_array_new ();
 
+  add_concept_groups (audit, n_cells);
   g_ptr_array_extend (by_class, audit->entries, NULL, NULL);
-  g_ptr_array_sort (by_class, compare_classes);
+  g_ptr_array_sort (by_class, bkl_audit_entry_compare_classes);
   for (guint start = 0, end = 0; start < by_class->len; start = end)
     {
       guint first_group = audit->groups->len;
 
-      while (end < by_class->len && compare_classes (&by_class->pdata[start], &by_class->pdata[end]) == 0)
+      while (end < by_class->len
+             && bkl_audit_entry_compare_classes (&by_class->pdata[start], &by_class->pdata[end]) == 0)
         end++;
-      if (!group_class (&reader, (BklAuditEntry **) by_class->pdata + start, end - start, error))
+      if (!group_class (&reader, (BklAuditEntry **) by_class->pdata + start, end - start, error)
+          || !add_whole_class (&reader, first_group, (BklAuditEntry **) by_class->pdata + start, error))
         return FALSE;
-      add_whole_class (&reader, first_group);
     }
   g_ptr_array_sort (audit->groups, compare_groups);
   for (guint i = 0; i < audit->groups->len; i++)

@@ -50,6 +50,26 @@ bkl_audit_header_write (const BklAuditHeader *header, JsonObject *settings, Json
   json_object_set_boolean_member (facts, "guessed_classes", header->has_guessed_classes);
   if (header->remarks != NULL)
     bkl_json_set_texts (facts, "remarks", header->remarks);
+  if (header->concept_layer != NULL)
+    {
+      const BklMotifShape *shape = &header->motifs;
+
+      bkl_json_set_text (facts, "concept_layer", header->concept_layer);
+      bkl_json_set_shape (facts, "motifs",
+                          &(BklShape){ 4, { shape->width, shape->height, shape->count, shape->length } });
+    }
+}
+
+static gboolean
+read_motif_shape (BklMotifShape *shape, JsonArray *array)
+{
+  guint *sizes[] = { &shape->width, &shape->height, &shape->count, &shape->length };
+  double number;
+
+  for (guint i = 0; array != NULL && i < MIN (json_array_get_length (array), G_N_ELEMENTS (sizes)); i++)
+    if (bkl_json_get_number (json_array_get_element (array, i), &number))
+      *sizes[i] = (guint) CLAMP (number, 0, G_MAXINT);
+  return bkl_motif_shape_is_sound (shape);
 }
 
 static void
@@ -98,6 +118,10 @@ bkl_audit_header_read (JsonNode *settings, JsonNode *facts, int version)
   header->has_guessed_classes = bkl_json_get_flag (facts, "guessed_classes");
   header->remarks = bkl_json_dup_texts (bkl_json_get_member (facts, "remarks"));
   header->has_masks = bkl_json_get_flag (settings, "masks");
+  header->concept_layer = g_strdup (bkl_json_get_text (facts, "concept_layer"));
+  if (header->concept_layer != NULL
+      && !read_motif_shape (&header->motifs, bkl_json_get_array (bkl_json_get_member (facts, "motifs"))))
+    return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     {
       JsonNode *value = bkl_json_get_member (fields[i].is_setting ? settings : facts, fields[i].name);
@@ -125,6 +149,7 @@ bkl_audit_header_free (BklAuditHeader *header)
     if (fields[i].is_text)
       g_free (G_STRUCT_MEMBER (char *, header, fields[i].offset));
   g_strfreev (header->remarks);
+  g_free (header->concept_layer);
   g_free (header);
 }
 
@@ -190,6 +215,13 @@ bkl_audit_header_check (const BklAuditHeader *header, const char *title, const B
                          title, (const char *) name->data, start_there, start_here);
     }
   return TRUE;
+}
+
+gboolean
+bkl_audit_header_has_like_motifs (const BklAuditHeader *header, const BklAuditHeader *other)
+{
+  return g_strcmp0 (header->concept_layer, other->concept_layer) == 0
+         && memcmp (&header->motifs, &other->motifs, sizeof header->motifs) == 0;
 }
 
 BklQuestion *

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/audit/bkl-motifs.h"
 #include "engine/session/bkl-session.h"
 
 typedef struct
@@ -20,6 +21,8 @@ typedef struct
   gboolean has_guessed_classes;
   GStrv remarks; /* on gaps in what is true of the pictures; or NULL */
   guint shard, n_pictures, n_own_pictures, n_classes, n_channels, map_width, map_height;
+  char *concept_layer; /* NULL if the store has no motifs */
+  BklMotifShape motifs;
 } BklAuditHeader;
 
 /* NULL if the objects are no header of that version of the store. */
@@ -34,6 +37,9 @@ JsonObject *bkl_audit_header_to_options (const BklAuditHeader *header);
 /* Fails, naming the setting, unless the store with this title and header has those of `other`. */
 gboolean bkl_audit_header_check (const BklAuditHeader *header, const char *title, const BklAuditHeader *other,
                                  GError **error);
+
+/* Whether both have motifs of one kind, or neither has any. */
+gboolean bkl_audit_header_has_like_motifs (const BklAuditHeader *header, const BklAuditHeader *other);
 
 /* The question that repeats the explanation of a picture's class or object. `open` is as for bkl_session_restore(). */
 BklQuestion *bkl_audit_header_ask (const BklAuditHeader *header, const char *picture, const BklAim *aim, BklModel *open,

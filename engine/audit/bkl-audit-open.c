@@ -2,6 +2,8 @@
 
 #include "engine/audit/bkl-audit-groups.h"
 #include "engine/audit/bkl-audit-join.h"
+#include "engine/audit/bkl-concept.h"
+#include "engine/audit/bkl-concepts.h"
 
 static void
 free_picture (gpointer data)
@@ -29,7 +31,9 @@ bkl_audit_open (const char *const *places, GCancellable *cancellable, GError **e
   audit->groups = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_audit_group_free);
   audit->rests = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_audit_group_free);
   audit->classes = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_audit_group_free);
-  if (!bkl_audit_join (audit, places, error) || !bkl_audit_find_groups (audit, cancellable, error))
+  audit->concepts = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_concept_free);
+  if (!bkl_audit_join (audit, places, error) || !bkl_audit_find_concepts (audit, cancellable, error)
+      || !bkl_audit_find_groups (audit, cancellable, error))
     return NULL;
   return g_steal_pointer (&audit);
 }

@@ -12,6 +12,7 @@ clear_finding (gpointer data)
 
   g_bytes_unref (finding->heatmap);
   g_bytes_unref (finding->channels);
+  g_clear_pointer (&finding->motifs, g_bytes_unref);
   g_clear_pointer (&finding->thumbnail, g_bytes_unref);
 }
 

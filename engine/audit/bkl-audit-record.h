@@ -25,6 +25,7 @@ typedef struct
   double logit, probability;
   double border_share, mask_share;
   GBytes *heatmap, *channels; /* packed */
+  GBytes *motifs;             /* likewise; NULL without concepts */
 
   /* Of an object. Its heatmap and its thumbnail show a square around it. */
   BklOutcome outcome;

@@ -18,20 +18,10 @@ bkl_audit_request_new (const BklQuestion *question, const char *folder, const ch
   return request;
 }
 
-/* A store that cannot be read is reported when the audit runs. */
-static BklAuditStore *
-open_first_store (const char *out)
-{
-  g_autoptr (GPtrArray) paths = bkl_audit_store_list (out);
-  g_autoptr (BklAuditStore) store = paths->len > 0 ? bkl_audit_store_open (paths->pdata[0], FALSE, NULL) : NULL;
-
-  return store != NULL && store->header != NULL ? g_steal_pointer (&store) : NULL;
-}
-
 void
 bkl_audit_request_follow_store (BklAuditRequest *request)
 {
-  g_autoptr (BklAuditStore) store = open_first_store (request->out);
+  g_autoptr (BklAuditStore) store = bkl_audit_store_open_first (request->out);
   const char *preset =
       store != NULL ? bkl_json_get_string (json_object_get_member (store->header->session->question, "preset")) : NULL;
 
@@ -42,7 +32,7 @@ bkl_audit_request_follow_store (BklAuditRequest *request)
 BklModel *
 bkl_audit_follow_settings (BklModel *model, const char *out)
 {
-  g_autoptr (BklAuditStore) store = open_first_store (out);
+  g_autoptr (BklAuditStore) store = bkl_audit_store_open_first (out);
   const BklSession *session = store != NULL ? store->header->session : NULL;
   g_auto (BklSettings) settings = { 0 };
   BklModel *varied;

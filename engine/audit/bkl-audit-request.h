@@ -14,8 +14,9 @@ typedef struct
   char *folder, *out;
   char *classes, *masks;        /* a CSV file and a folder; either may be NULL */
   gboolean explains_prediction; /* even where the true classes are known */
-  guint shard, n_shards;        /* from 1 */
-  guint batch;                  /* 0: one that suits the model and the device */
+  gboolean skips_concepts;
+  guint shard, n_shards; /* from 1 */
+  guint batch;           /* 0: one that suits the model and the device */
 } BklAuditRequest;
 
 /* The model under the preprocessing of its audit in `out`, as far as there is one and the user has not chosen another.

@@ -23,7 +23,8 @@ typedef struct
   BklAuditLoader *loader;
   BklExplainer *explainer;
   BklQuestion *question;
-  BklModel *labelled; /* the model with the sub-folders' names as its labels, or NULL */
+  BklMotifCutter *cutter; /* NULL without concepts */
+  BklModel *labelled;     /* the model with the sub-folders' names as its labels, or NULL */
   BklAuditHeader *header;
   BklAuditStore *store;
   GPtrArray *finished; /* records that are not yet in the store */
@@ -36,6 +37,7 @@ run_clear (Run *run)
 {
   g_clear_pointer (&run->loader, bkl_audit_loader_free);
   g_clear_pointer (&run->question, bkl_question_free);
+  g_clear_pointer (&run->cutter, bkl_motif_cutter_free);
   g_clear_pointer (&run->labelled, bkl_model_unref);
   bkl_audit_header_free (run->header);
   g_clear_pointer (&run->store, bkl_audit_store_close);
@@ -48,6 +50,26 @@ run_clear (Run *run)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
+/* An audit that was begun without concepts goes on so, since its pictures would all have to be explained again. */
+static void
+plan_concepts (Run *run)
+{
+  g_autoptr (BklAuditStore) begun = bkl_audit_store_open_first (run->request->out);
+
+  run->cutter = run->request->skips_concepts ? NULL : bkl_motif_cutter_new (run->question->model);
+  if (run->cutter != NULL && begun != NULL && begun->header->concept_layer == NULL)
+    {
+      g_clear_pointer (&run->cutter, bkl_motif_cutter_free);
+      bkl_notices_add (run->outcome->notices, BKL_NOTICE_SETTING,
+                       _ ("This audit was begun without concepts, and goes on so. One into a new folder has them."));
+    }
+  if (run->cutter == NULL)
+    return;
+  run->question->with_probe = TRUE;
+  run->header->concept_layer = g_strdup (bkl_motif_cutter_get_layer (run->cutter));
+  run->header->motifs = bkl_motif_cutter_get_shape (run->cutter);
+}
+
 /* The batch does not depend on the number of pictures, so that all shards round alike. */
 static gboolean
 plan (Run *run, GError **error)
@@ -55,7 +77,10 @@ plan (Run *run, GError **error)
   guint suggested;
 
   run->question = bkl_audit_batch_plan (run->request, run->header, error);
-  suggested = run->question != NULL ? bkl_explainer_suggest_pictures (run->explainer, run->question, error) : 0;
+  if (run->question == NULL)
+    return FALSE;
+  plan_concepts (run);
+  suggested = bkl_explainer_suggest_pictures (run->explainer, run->question, error);
   run->outcome->batch = run->request->batch > 0 ? run->request->batch : suggested;
   return suggested > 0;
 }
@@ -116,6 +141,11 @@ check_neighbours (const Run *run, GError **error)
         return BKL_FAIL (error, INPUT,
                          _ ("“%s” is of an audit of other pictures. Give each audit a folder of its own."),
                          store->title);
+      if (store->header != NULL && !bkl_audit_header_has_like_motifs (store->header, run->header))
+        return BKL_FAIL (
+            error, INPUT,
+            _ ("“%s” was begun with other concepts. Leave out --no-concepts, or give this audit a folder of its own."),
+            store->title);
     }
   return TRUE;
 }
@@ -239,8 +269,8 @@ explain_batch (Run *run, GCancellable *cancellable, GError **error)
       g_ptr_array_add (records, record);
   if (g_cancellable_set_error_if_cancelled (cancellable, error)
       || (records->len > 0
-          && !bkl_audit_batch_explain (run->explainer, run->question, run->header, run->outcome->batch, records,
-                                       cancellable, error)))
+          && !bkl_audit_batch_explain (run->explainer, run->question, run->header, run->cutter, run->outcome->batch,
+                                       records, cancellable, error)))
     return FALSE;
   explained = (BklAuditRecord **) g_ptr_array_steal (records, &n_explained);
   for (gsize i = 0; i < n_explained; i++)

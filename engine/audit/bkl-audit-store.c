@@ -3,7 +3,7 @@
 #include "engine/base/bkl-error.h"
 
 #define APPLICATION_ID 0x424B4C41 /* "BKLA" */
-#define FORMAT_VERSION 4
+#define FORMAT_VERSION 5
 #define BUSY_MILLISECONDS 60000
 
 /* The journal is the default one. A write-ahead log would not work on the network file systems of clusters. */
@@ -18,6 +18,8 @@ static const char schema[] =
     "CREATE INDEX IF NOT EXISTS explanations_by_picture ON explanations (picture);"
     "CREATE TABLE IF NOT EXISTS objects (explanation INTEGER PRIMARY KEY REFERENCES explanations ON DELETE CASCADE,"
     " outcome INTEGER, x1 REAL, y1 REAL, x2 REAL, y2 REAL, thumbnail BLOB, candidate INTEGER);"
+    "CREATE TABLE IF NOT EXISTS motifs (explanation INTEGER PRIMARY KEY REFERENCES explanations ON DELETE CASCADE,"
+    " motifs BLOB);"
     "CREATE TABLE IF NOT EXISTS gone (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);"
     "DELETE FROM gone;"
     "DELETE FROM audit;"
@@ -158,6 +160,21 @@ bkl_audit_store_open (const char *path, gboolean creates, GError **error)
   return g_steal_pointer (&store);
 }
 
+BklAuditStore *
+bkl_audit_store_open_first (const char *folder)
+{
+  g_autoptr (GPtrArray) paths = bkl_audit_store_list (folder);
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_autoptr (BklAuditStore) store = bkl_audit_store_open (paths->pdata[i], FALSE, NULL);
+
+      if (store != NULL && store->header != NULL)
+        return g_steal_pointer (&store);
+    }
+  return NULL;
+}
+
 void
 bkl_audit_store_close (BklAuditStore *store)
 {
@@ -268,6 +285,19 @@ add_object (BklAuditStore *store, const BklAuditFinding *finding, GError **error
   return step (store, insert, error);
 }
 
+/* Likewise. */
+static gboolean
+add_motifs (BklAuditStore *store, GBytes *motifs, GError **error)
+{
+  g_autoptr (sqlite3_stmt) insert =
+      bkl_audit_store_prepare (store, "INSERT INTO motifs VALUES (last_insert_rowid(), ?)", error);
+
+  if (insert == NULL)
+    return FALSE;
+  bind_bytes (insert, 1, motifs);
+  return step (store, insert, error);
+}
+
 /* SQLite keeps a NAN as NULL. */
 static gboolean
 add_record (BklAuditStore *store, sqlite3_stmt *picture, sqlite3_stmt *explanation, const BklAuditRecord *record,
@@ -303,7 +333,8 @@ add_record (BklAuditStore *store, sqlite3_stmt *picture, sqlite3_stmt *explanati
         sqlite3_bind_double (explanation, (int) k + 3, numbers[k]);
       bind_bytes (explanation, 7, finding->heatmap);
       bind_bytes (explanation, 8, finding->channels);
-      if (!step (store, explanation, error) || (finding->thumbnail != NULL && !add_object (store, finding, error)))
+      if (!step (store, explanation, error) || (finding->thumbnail != NULL && !add_object (store, finding, error))
+          || (finding->motifs != NULL && !add_motifs (store, finding->motifs, error)))
         return FALSE;
     }
   return TRUE;

@@ -29,6 +29,9 @@ gboolean bkl_audit_store_is_at (const char *path);
 BklAuditStore *bkl_audit_store_open (const char *path, gboolean creates, GError **error);
 void bkl_audit_store_close (BklAuditStore *store);
 
+/* The first in a folder that has a header, or NULL. One that cannot be read is reported when the audit runs. */
+BklAuditStore *bkl_audit_store_open_first (const char *folder);
+
 typedef enum
 {
   BKL_FATE_KEPT,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/audit/bkl-concept.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-numbers.h"
 
@@ -15,11 +16,12 @@ static void
 clear_audit (gpointer data)
 {
   BklAudit *audit = data;
-  GPtrArray *lists[] = { audit->groups,   audit->rests,   audit->classes, audit->entries,
+  GPtrArray *lists[] = { audit->groups,   audit->rests,   audit->classes, audit->concepts, audit->entries,
                          audit->pictures, audit->skipped, audit->notices, audit->stores };
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     g_ptr_array_unref (lists[i]);
+  g_clear_pointer (&audit->whitening, bkl_whitening_free);
   g_array_unref (audit->missing_shards);
   g_array_unref (audit->unfinished_shards);
 }
@@ -107,6 +109,9 @@ bkl_audit_word_group (const BklAudit *audit, const BklAuditGroup *group)
 {
   g_autofree char *label = bkl_audit_dup_label (audit, group->class_index);
 
+  if (group->by_concept != NULL)
+    /* Translators: the label of the class in which it is commonest. */
+    return g_strdup_printf (group->by_concept->is_shortcut ? _ ("Shortcut in %s") : _ ("Concept in %s"), label);
   if (group->outcome == BKL_OUTCOME_UNKNOWN)
     return g_steal_pointer (&label);
   /* Translators: a label. */
@@ -122,6 +127,8 @@ bkl_audit_word_size (const BklAudit *audit, const BklAuditGroup *group)
     return g_strdup_printf (has_objects ? ngettext ("%u object", "%u objects", group->class_size)
                                         : ngettext ("%u picture", "%u pictures", group->class_size),
                             group->class_size);
+  if (group->by_concept != NULL)
+    return g_strdup_printf (_ ("%u pictures, with a separation of %.1f"), group->entries->len, group->separation);
   if (isnan (group->separation))
     return g_strdup_printf (has_objects ? _ ("%u of %u objects") : _ ("%u of %u pictures"), group->entries->len,
                             group->class_size);
@@ -176,6 +183,14 @@ bkl_audit_entry_get_aim (const BklAuditEntry *entry)
   return aim;
 }
 
+int
+bkl_audit_entry_compare_classes (gconstpointer a, gconstpointer b)
+{
+  guint first = (*(BklAuditEntry *const *) a)->class_index, second = (*(BklAuditEntry *const *) b)->class_index;
+
+  return (first > second) - (first < second);
+}
+
 static sqlite3_stmt *
 fetch_row (const BklAuditStore *store, const char *sql, gint64 id, GError **error)
 {
@@ -215,6 +230,18 @@ bkl_audit_read_entry (const BklAudit *audit, const BklAuditEntry *entry, float *
   return row != NULL
          && ((unpack_column (row, 0, heatmap, (gsize) audit->header->map_width * audit->header->map_height)
               && unpack_column (row, 1, channels, audit->header->n_channels))
+             || bkl_audit_store_fail_damaged (store, error));
+}
+
+gboolean
+bkl_audit_read_motifs (const BklAudit *audit, const BklAuditEntry *entry, BklMotifs *motifs, GError **error)
+{
+  const BklAuditStore *store = entry->picture->store;
+  g_autoptr (sqlite3_stmt) row = fetch_row (store, "SELECT motifs FROM motifs WHERE explanation = ?", entry->id, error);
+  const void *bytes = row != NULL ? sqlite3_column_blob (row, 0) : NULL;
+
+  return row != NULL
+         && (bkl_motifs_unpack (motifs, &audit->header->motifs, bytes, sqlite3_column_bytes (row, 0))
              || bkl_audit_store_fail_damaged (store, error));
 }
 

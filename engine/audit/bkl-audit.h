@@ -3,10 +3,21 @@
 #pragma once
 
 #include "engine/audit/bkl-audit-store.h"
+#include "engine/audit/bkl-lanes.h"
 
 #define BKL_AUDIT_TOP_CHANNELS 5
 
 typedef struct BklAuditGroup BklAuditGroup;
+typedef struct BklConcept BklConcept;
+
+/* Whether concepts were looked for. */
+typedef enum
+{
+  BKL_SEARCH_DONE,
+  BKL_SEARCH_OTHER_TASK,
+  BKL_SEARCH_NO_MOTIFS,
+  BKL_SEARCH_TOO_FEW,
+} BklConceptSearch;
 
 typedef struct
 {
@@ -34,7 +45,7 @@ typedef struct
 
   BklOutcome outcome;
   BklBounds box;
-  const BklAuditGroup *group;
+  const BklAuditGroup *group; /* its first shortcut, or else its cluster or its rest; never another concept */
 
   double distance; /* from the middle of its group */
 } BklAuditEntry;
@@ -45,6 +56,7 @@ struct BklAuditGroup
   guint class_index, class_size;
   const BklAuditGroup *rest; /* of its class; it may be empty */
   BklOutcome outcome;        /* that all its objects have, if they are together for that; then it has no separation */
+  const BklConcept *by_concept; /* likewise, or NULL; its members are the entries, and may be of other classes too */
   double separation;
   GPtrArray *entries; /* the most typical first */
 
@@ -72,6 +84,10 @@ typedef struct
   GPtrArray *groups;   /* by rank */
   GPtrArray *rests;    /* for each class that has entries, ascending */
   GPtrArray *classes;  /* the same classes, each as one group of all its entries; none of those points to it */
+
+  BklConceptSearch search;
+  BklWhitening *whitening; /* of the motifs; NULL unless the search is done */
+  GPtrArray *concepts;     /* the shortcuts first; each has a group */
 } BklAudit;
 
 BklAudit *bkl_audit_ref (BklAudit *audit);
@@ -99,6 +115,9 @@ const char *bkl_outcome_get_name (BklOutcome outcome);
 /* It points to nothing. */
 BklAim bkl_audit_entry_get_aim (const BklAuditEntry *entry);
 
+/* For g_ptr_array_sort(). */
+int bkl_audit_entry_compare_classes (gconstpointer a, gconstpointer b);
+
 static inline BklTaskKind
 bkl_audit_get_task (const BklAudit *audit)
 {
@@ -108,6 +127,7 @@ bkl_audit_get_task (const BklAudit *audit)
 /* `heatmap` has room for map_width × map_height values, and `channels`, which may be NULL, for n_channels. */
 gboolean bkl_audit_read_entry (const BklAudit *audit, const BklAuditEntry *entry, float *heatmap, float *channels,
                                GError **error);
+gboolean bkl_audit_read_motifs (const BklAudit *audit, const BklAuditEntry *entry, BklMotifs *motifs, GError **error);
 GBytes *bkl_audit_read_thumbnail (const BklAuditEntry *entry, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BklAudit, bkl_audit_unref)

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "engine/audit/bkl-lanes.h"
 #include "engine/audit/bkl-ward.h"
 #include "engine/base/bkl-statistics.h"
 
 #define LENGTH ((gsize) 2 * BKL_SKETCH_LENGTH)
-#define LANES 16
 #define MOST_SAMPLED 2048
 #define MOST_TRIES 8
 #define BLOCK 16 /* points that stay in the nearest cache */
@@ -50,7 +50,14 @@ typedef struct
   double counts[2], means[2], deviations[2];
 } Split;
 
-/* A count sketch: each value is added to one place, with a sign that looks random. Both are fixed for its index. */
+float
+bkl_sketch_get_sign (gsize index)
+{
+  guint64 hash = (index + 1) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+
+  return (hash ^ hash >> 32) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) >> 63 ? -1 : 1;
+}
+
 static void
 sketch_part (float *sketch, const float *values, gsize n)
 {
@@ -59,12 +66,7 @@ sketch_part (float *sketch, const float *values, gsize n)
   for (gsize i = 0; i < n; i++)
     square += (double) values[i] * values[i];
   for (gsize i = 0; square > 0 && i < n; i++)
-    {
-      guint64 hash = (i + 1) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
-
-      hash = (hash ^ hash >> 32) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
-      sketch[i % BKL_SKETCH_LENGTH] += (float) (values[i] / (hash >> 63 ? -sqrt (square) : sqrt (square)));
-    }
+    sketch[i % BKL_SKETCH_LENGTH] += (float) (values[i] / (bkl_sketch_get_sign (i) * sqrt (square)));
 }
 
 void
@@ -94,27 +96,16 @@ balance (float *points, guint n)
     points[i] *= (float) variances[i / BKL_SKETCH_LENGTH % 2];
 }
 
-/* Separate sums let the compiler use vectors without changing the order of additions. */
 static double
 dot (const float *a, const float *b)
 {
-  float sums[LANES] = { 0 };
-  double sum = 0;
-
-  for (gsize i = 0; i < LENGTH; i += LANES)
-#pragma GCC unroll 16
-    for (gsize lane = 0; lane < LANES; lane++)
-      sums[lane] += a[i + lane] * b[i + lane];
-  for (gsize lane = 0; lane < LANES; lane++)
-    sum += sums[lane];
-  return sum;
+  return bkl_lanes_dot (a, b, LENGTH);
 }
 
 static void
-add (float *restrict sum, const float *restrict point, float weight)
+add (float *sum, const float *point, float weight)
 {
-  for (gsize i = 0; i < LENGTH; i++)
-    sum[i] += weight * point[i];
+  bkl_lanes_add (sum, point, weight, LENGTH);
 }
 
 /* In many dimensions any few points lie apart from the others, along a line that they have a say in. So each point is
@@ -146,34 +137,30 @@ measure_split (const Point *points, guint n, Split *split)
   return TRUE;
 }
 
-/* d′, the distance of the means in deviations, less two of its standard errors: a few points are often close by chance.
- */
+double
+bkl_grouping_separate (double gap, double deviation, double other_deviation, double smaller_count)
+{
+  double mean_deviation = MAX (hypot (deviation, other_deviation) / G_SQRT2, gap / GREATEST_SEPARATION);
+
+  return gap > 0 ? gap / mean_deviation * (1 - 2 / sqrt (2 * smaller_count)) : 0;
+}
+
 static double
 get_separation (const Split *split)
 {
-  double gap = split->means[GROUP] - split->means[REST];
-  double deviation = MAX (hypot (split->deviations[0], split->deviations[1]) / G_SQRT2, gap / GREATEST_SEPARATION);
-
-  return gap > 0 ? gap / deviation * (1 - 2 / sqrt (2 * MIN (split->counts[0], split->counts[1]))) : 0;
+  return bkl_grouping_separate (split->means[GROUP] - split->means[REST], split->deviations[0], split->deviations[1],
+                                MIN (split->counts[0], split->counts[1]));
 }
 
 /* It is drawn at random, since every k-th of a list of files may well be of one kind. */
 static void
 sample_init (Sample *sample, const float *all, guint n_all)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (0);
   gsize n = MIN (n_all, MOST_SAMPLED);
   g_autofree float *distances = g_malloc_n (n * n, sizeof (float));
   float *products = g_malloc_n (n * n, sizeof (float));
-  guint *rows = g_new0 (guint, n_all);
+  guint *rows = bkl_statistics_shuffle (n_all);
 
-  for (guint i = 0; i < n_all; i++)
-    {
-      guint place = g_rand_int (rand) % (i + 1);
-
-      rows[i] = rows[place];
-      rows[place] = i;
-    }
   for (gsize first = 0; first < n; first += BLOCK)
     for (gsize a = first; a < n; a++)
       for (gsize b = first; b < MIN (first + BLOCK, a + 1); b++)

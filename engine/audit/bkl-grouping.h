@@ -22,6 +22,13 @@ typedef struct
   float *distances; /* for each, how far it lies from the middle of its group */
 } BklGrouping;
 
+/* A count sketch adds each value to one place, with this sign, which looks random. */
+float bkl_sketch_get_sign (gsize index);
+
+/* d′, the gap between two means in deviations, less two of its standard errors: a few points are often close by chance.
+ */
+double bkl_grouping_separate (double gap, double deviation, double other_deviation, double smaller_count);
+
 /* The scale of neither part counts. */
 void bkl_sketch_init (BklSketch *sketch, const float *heatmap, gsize n_cells, const float *channels, gsize n_channels);
 

@@ -76,3 +76,19 @@ bkl_statistics_correlate_ranks (const double *a, const double *b, guint n)
 
   return bkl_statistics_correlate_values (of_a, of_b, n);
 }
+
+guint *
+bkl_statistics_shuffle (guint n)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (0);
+  guint *order = g_new0 (guint, MAX (n, 1));
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint place = g_rand_int (rand) % (i + 1);
+
+      order[i] = order[place];
+      order[place] = i;
+    }
+  return order;
+}

@@ -319,6 +319,7 @@ take_yield (gpointer asking, guint index, guint round G_GNUC_UNUSED, BklYield yi
 
   explanation->values = yield.values;
   explanation->channels = yield.channels;
+  explanation->probe = yield.probe;
   explanation->entries = yield.entries;
   hand_over (asking, one, one->explanations->len - 1);
 }

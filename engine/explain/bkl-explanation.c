@@ -176,6 +176,7 @@ clear_explanation (gpointer data)
   g_free (explanation->rules);
   bkl_target_clear (&explanation->target);
   g_clear_pointer (&explanation->channels, bkl_array_unref);
+  g_clear_pointer (&explanation->probe, bkl_array_unref);
   g_free (explanation->costs);
 }
 

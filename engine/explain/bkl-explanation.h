@@ -23,6 +23,7 @@ typedef struct
   guint layer;        /* the layer that gives them */
   BklMap map;         /* the same, summed over channels */
   BklArray *channels; /* if question->channels_of; else NULL */
+  BklArray *probe;    /* if question->with_probe; else NULL */
 
   BklLayerRules *rules; /* for each layer, under LRP; else NULL */
   BklEntry *entries;    /* for each layer, if question->every_layer; else NULL */

@@ -4,6 +4,7 @@
 #include "engine/outputs/bkl-survey.h"
 #include "engine/passes/bkl-edit.h"
 #include "engine/passes/bkl-observer.h"
+#include "engine/passes/bkl-probe.h"
 
 static gboolean
 has_rows (const BklTensor *tensor)
@@ -129,6 +130,8 @@ bkl_planning_init (BklPlanning *planning, const BklQuestion *question, GError **
                                        .every_layer = question->every_layer,
                                        .randomised = question->randomised } };
   find_bounds (planning, question);
+  if (question->with_probe)
+    plan->taps = bkl_probe_find_taps (question->model);
   return plan->wanted != NULL && check_method (question->model->network, plan, error)
          && (plan->method != BKL_METHOD_LRP
              || (plan->rules = planning->rules = bkl_question_choose_rules (question, error)) != NULL)

@@ -25,6 +25,7 @@ typedef struct
   guint randomised;   /* how many of the last linear layers get random weights, for the sanity check */
   char *layer;       /* the tensor or layer whose numbers are wanted; NULL: the input, or for a prediction the logits */
   char *channels_of; /* one whose relevance is wanted too, summed for each channel; may be NULL */
+  gboolean with_probe;  /* also the probe of bkl-probe.h, if the network has taps */
   gboolean every_layer; /* also a map and an account for each layer; with no method, of its activations */
   gboolean with_costs;  /* also each layer's memory and time, which takes a few more passes */
 } BklQuestion;

@@ -156,6 +156,7 @@ measure_depth (BklNetwork *network)
           && bkl_tensor_count_places (bkl_node_output (node, 0)) > 1)
         {
           last = node;
+          node->waist_depth = (double) depth / n_body;
           if (fabs (depth - EARLY_PART * n_body) < least)
             {
               least = fabs (depth - EARLY_PART * n_body);

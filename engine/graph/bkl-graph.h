@@ -97,8 +97,9 @@ struct BklNode
   gboolean is_first, is_last, is_projection, is_head, is_early; /* see the selectors of these names */
   gboolean is_aside;                                            /* no path leads from it to the logits */
   gboolean is_waist;                                            /* the selector `places` selects it */
-  gboolean is_preprocessing;                                    /* relevance passes it unchanged */
-  gboolean carries_bounds; /* it lies before all linear layers, and keeps or reverses the order of values */
+  double waist_depth; /* if all paths go through its places, the share of the body's linear layers up to it; else 0 */
+  gboolean is_preprocessing; /* relevance passes it unchanged */
+  gboolean carries_bounds;   /* it lies before all linear layers, and keeps or reverses the order of values */
 };
 
 struct BklGraph

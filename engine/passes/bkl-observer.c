@@ -75,6 +75,12 @@ lay_out (const BklTensor *tensor, guint *pooled)
   return (BklMap){ .is_vector = count == width, .width = width, .height = count / width };
 }
 
+BklMap
+bkl_observer_lay_out (const BklTensor *tensor)
+{
+  return lay_out (tensor, &(guint){ 0 });
+}
+
 /* The cell of the map that an element of the pooled tensor goes to, or −1. */
 static gint64
 get_cell (const BklTensor *tensor, gint64 index)

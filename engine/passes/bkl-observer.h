@@ -26,6 +26,9 @@ BklEntry *bkl_observer_read (const BklObserver *observer, const float *row, gboo
 /* The map of a whole tensor that is on the host already. The caller frees its values. */
 BklMap bkl_observer_pool (const BklTensor *tensor, const float *values);
 
+/* The same without values. */
+BklMap bkl_observer_lay_out (const BklTensor *tensor);
+
 /* For each of a tensor's elements, the cell of its map that it goes to, or −1. */
 BklArray *bkl_observer_find_cells (const BklTensor *tensor);
 

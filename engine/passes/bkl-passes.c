@@ -4,6 +4,7 @@
 #include "engine/ops/bkl-spread.h"
 #include "engine/passes/bkl-attribution.h"
 #include "engine/passes/bkl-focus.h"
+#include "engine/passes/bkl-probe.h"
 #include "engine/passes/bkl-variant.h"
 
 typedef struct
@@ -260,6 +261,25 @@ find_unfiltered_focus (const Recording *recording, BklView start)
   record_backward (&whole, start);
 }
 
+/* The recorder drops the part of this pass that lies before the tap. */
+static BklView
+record_probe (const Recording *recording, BklView lead)
+{
+  const BklTaps *taps = &recording->plan->taps;
+  g_autofree BklFlow *flows = g_new0 (BklFlow, recording->network->graph->tensors->len);
+  BklPlan plan = *recording->plan;
+  Recording gradient = *recording;
+
+  plan.method = BKL_METHOD_GRADIENT;
+  gradient.plan = &plan;
+  gradient.flows = flows;
+  gradient.observer = NULL;
+  gradient.filters = FALSE;
+  bkl_recorder_next_pass (recording->recorder);
+  record_backward (&gradient, lead);
+  return bkl_probe_record (recording->recorder, taps, recording->trace, get_flow (&gradient, taps->pushed).view);
+}
+
 static gboolean
 filters_focus (const BklNetwork *network, const BklPlan *plan)
 {
@@ -362,5 +382,11 @@ bkl_passes_record (BklRecorder *recorder, const BklNetwork *network, gint64 pict
     passes.channels = sum_by_channel (&recording, plan->by_channel);
   if (observer != NULL)
     passes.report = bkl_observer_finish (observer, pictures);
+  if (plan->taps.seen != NULL)
+    {
+      passes.lead =
+          bkl_recorder_variable (recorder, "lead", BKL_STAGE_TARGET, bkl_view_new (pictures, &network->logits->shape));
+      passes.probe = record_probe (&recording, passes.lead);
+    }
   return passes;
 }

@@ -7,12 +7,12 @@
 
 typedef struct
 {
-  /* Variables. The start is a weight for each logit. */
-  BklView input, start;
+  /* Variables. The start is a weight for each logit, and so is the lead, which only a probe has. */
+  BklView input, start, lead;
   /* All dense. `results` are the network's. `report` is the observer's, and has no buffer without one. If a plan
    * without a method wants no tensor, `wanted` holds all layers' values, one after another. */
   BklView results, wanted, report;
-  BklView channels; /* has no buffer unless the plan asks for it */
+  BklView channels, probe; /* have no buffer unless the plan asks for them */
 } BklPasses;
 
 /* `observer` may be NULL. */

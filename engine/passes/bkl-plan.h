@@ -15,6 +15,13 @@ typedef struct
   BklArray *scale, *shift;
 } BklChange;
 
+/* Where a probe looks; see bkl-probe.h. Without one, both tensors are NULL. */
+typedef struct
+{
+  const BklTensor *seen, *pushed;
+  gboolean has_rivals; /* a class counts only against the others, as under a softmax */
+} BklTaps;
+
 typedef struct
 {
   BklMethod method;
@@ -23,6 +30,7 @@ typedef struct
   const BklTensor *wanted;     /* whose relevance, gradient or, with no method, value is read; see BklPasses for NULL */
   gboolean every_layer;        /* whether each layer's entry is read too */
   const BklTensor *by_channel; /* whose relevance is read too, summed for each channel; or NULL */
+  BklTaps taps;
 
   /* BklChange; both may be NULL. An edit changes a layer's values. A filter scales what flows back through them, and
    * drops what flows past them. */

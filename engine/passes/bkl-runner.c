@@ -1,6 +1,7 @@
 #include "engine/passes/bkl-runner.h"
 
 #include "engine/backend/bkl-backend.h"
+#include "engine/passes/bkl-probe.h"
 
 struct BklRunner
 {
@@ -89,11 +90,16 @@ yield_round (const Pass *pass, guint round, const gboolean *has_start)
   g_autoptr (BklArray) values = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { pass->pictures, joined.dims[0] } });
   g_autoptr (BklArray) channels =
       bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { pass->pictures, by_channel.dims[0] } });
+  g_autoptr (BklArray) probes = NULL;
+  BklShape probed = { 1, { 0 } };
 
   if (!bkl_trace_read_wanted (pass->trace, values->floats, pass->cancellable, pass->error)
       || (plan->by_channel != NULL
-          && !bkl_trace_read_channels (pass->trace, channels->floats, pass->cancellable, pass->error)))
+          && !bkl_trace_read_channels (pass->trace, channels->floats, pass->cancellable, pass->error))
+      || (plan->taps.seen != NULL
+          && (probes = bkl_trace_read_probes (pass->trace, pass->cancellable, pass->error)) == NULL))
     return FALSE;
+  probed.dims[0] = probes != NULL ? probes->shape.dims[1] : 0;
   for (guint i = 0; i < pass->n; i++)
     {
       BklEntry *entries = NULL;
@@ -105,9 +111,27 @@ yield_round (const Pass *pass, guint round, const gboolean *has_start)
         return FALSE;
       pass->batch->take (pass->batch->data, pass->first + i, round,
                          (BklYield){ cut_out (values, i, plan->wanted != NULL ? &plan->wanted->shape : &joined),
-                                     plan->by_channel != NULL ? cut_out (channels, i, &by_channel) : NULL, entries });
+                                     plan->by_channel != NULL ? cut_out (channels, i, &by_channel) : NULL, entries,
+                                     probes != NULL ? cut_out (probes, i, &probed) : NULL });
     }
   return TRUE;
+}
+
+static gboolean
+set_leads (const Pass *pass, const float *starts, const float *results)
+{
+  gsize n_logits = bkl_shape_count (&pass->network->logits->shape);
+  g_autofree float *leads = g_memdup2 (starts, pass->pictures * n_logits * sizeof (float));
+
+  for (guint i = 0; pass->plan->taps.has_rivals && i < pass->n; i++)
+    {
+      int rival = bkl_probe_find_rival (starts + i * n_logits, results + i * bkl_network_count_results (pass->network),
+                                        n_logits);
+
+      if (rival >= 0)
+        leads[i * n_logits + rival] = -1;
+    }
+  return bkl_trace_set_lead (pass->trace, leads, pass->error);
 }
 
 static gboolean
@@ -138,7 +162,9 @@ run_pass (const Pass *pass)
         }
       if (!has_any)
         return TRUE;
-      if (!bkl_trace_set_start (pass->trace, starts, pass->error) || !yield_round (pass, round, has_start))
+      if (!bkl_trace_set_start (pass->trace, starts, pass->error)
+          || (pass->plan->taps.seen != NULL && !set_leads (pass, starts, results))
+          || !yield_round (pass, round, has_start))
         return FALSE;
     }
 }

@@ -11,6 +11,7 @@ typedef struct
   BklArray *values;   /* the plan's wanted tensor */
   BklArray *channels; /* NULL unless the plan asks for them */
   BklEntry *entries;  /* likewise */
+  BklArray *probe;    /* likewise */
 } BklYield;
 
 /* Each function gets `data`, and the index of an input. */

@@ -57,7 +57,7 @@ recording_serves (const BklTrace *trace, const BklPlan *plan)
   if (trace->program == NULL || trace->mode == BKL_RUN_ONCE || plan->method != trace->plan.method
       || plan->ignore_bias != trace->plan.ignore_bias || plan->wanted != trace->plan.wanted
       || plan->every_layer != trace->plan.every_layer || plan->by_channel != trace->plan.by_channel
-      || !g_str_equal (variant, trace->variant))
+      || plan->taps.seen != trace->plan.taps.seen || !g_str_equal (variant, trace->variant))
     return FALSE;
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     if (!bkl_layer_rules_are_alike (&plan->rules[i], &trace->rules[i]))
@@ -68,7 +68,7 @@ recording_serves (const BklTrace *trace, const BklPlan *plan)
 static gboolean
 record (BklTrace *trace, const BklPlan *plan, GError **error)
 {
-  BklView results[4];
+  BklView results[5];
   guint n_results = 2;
 
   drop_recording (trace);
@@ -76,7 +76,8 @@ record (BklTrace *trace, const BklPlan *plan, GError **error)
                            .ignore_bias = plan->ignore_bias,
                            .wanted = plan->wanted,
                            .every_layer = plan->every_layer,
-                           .by_channel = plan->by_channel };
+                           .by_channel = plan->by_channel,
+                           .taps = plan->taps };
   for (guint i = 0; plan->method == BKL_METHOD_LRP && i < bkl_network_count_layers (trace->network); i++)
     trace->rules[i] = plan->rules[i];
   g_free (trace->variant);
@@ -91,6 +92,8 @@ record (BklTrace *trace, const BklPlan *plan, GError **error)
     results[n_results++] = trace->passes.channels;
   if (plan->every_layer)
     results[n_results++] = trace->passes.report;
+  if (plan->taps.seen != NULL)
+    results[n_results++] = trace->passes.probe;
   trace->program = bkl_program_new (trace->recorder, results, n_results, trace->mode, error);
   return trace->program != NULL;
 }
@@ -113,6 +116,12 @@ gboolean
 bkl_trace_set_start (BklTrace *trace, const float *weights, GError **error)
 {
   return bkl_recorder_assign (trace->recorder, trace->passes.start, weights, error);
+}
+
+gboolean
+bkl_trace_set_lead (BklTrace *trace, const float *weights, GError **error)
+{
+  return bkl_recorder_assign (trace->recorder, trace->passes.lead, weights, error);
 }
 
 void
@@ -161,6 +170,15 @@ bkl_trace_read_entries (BklTrace *trace, gint64 picture, GCancellable *cancellab
   if (!bkl_program_read (trace->program, row, numbers, cancellable, error))
     return NULL;
   return bkl_observer_read (trace->observer, numbers, trace->plan.method == BKL_METHOD_LRP);
+}
+
+BklArray *
+bkl_trace_read_probes (BklTrace *trace, GCancellable *cancellable, GError **error)
+{
+  const BklView probe = trace->passes.probe;
+  g_autoptr (BklArray) rows = bkl_array_new (BKL_TYPE_FLOAT, &(BklShape){ 2, { probe.dims[0], probe.dims[1] } });
+
+  return bkl_program_read (trace->program, probe, rows->floats, cancellable, error) ? g_steal_pointer (&rows) : NULL;
 }
 
 const BklProgram *

@@ -24,6 +24,9 @@ gboolean bkl_trace_set_input (BklTrace *trace, const float *input, GError **erro
 /* A weight for each logit. The gradient starts from these, and relevance from their products with the logits. */
 gboolean bkl_trace_set_start (BklTrace *trace, const float *weights, GError **error);
 
+/* The same for the gradient of a plan's probe. */
+gboolean bkl_trace_set_lead (BklTrace *trace, const float *weights, GError **error);
+
 /* Makes all that depends on the input stale, even if the next one is the same. */
 void bkl_trace_forget_input (BklTrace *trace);
 
@@ -38,6 +41,9 @@ gboolean bkl_trace_read_channels (BklTrace *trace, float *sums, GCancellable *ca
 
 /* One picture's entry for each layer, if the plan has them. Free them with bkl_entries_free(). */
 BklEntry *bkl_trace_read_entries (BklTrace *trace, gint64 picture, GCancellable *cancellable, GError **error);
+
+/* A row for each picture, if the plan has a probe. */
+BklArray *bkl_trace_read_probes (BklTrace *trace, GCancellable *cancellable, GError **error);
 
 const BklProgram *bkl_trace_get_program (const BklTrace *trace);
 

@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Plants a shortcut in a pretrained network, audits it, and mends it.
+
+A head learns to tell animals from things, with a mark on 80% of the things. It is audited on 150 other photographs,
+with the mark on 30% of the animals. PHOTOS holds one JPEG for each ImageNet class, whose sorted names give the class.
+Needs torch, timm, onnx, onnxruntime and Pillow.
+"""
+
+import argparse
+import json
+import random
+import sys
+import tempfile
+from collections import OrderedDict
+from pathlib import Path
+
+import onnxruntime
+import timm
+import torch
+from measuring import run
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+from torch import Tensor, nn
+
+SIDE = 224
+LABELS = ["animal", "thing"]
+N_ANIMALS = 398  # ImageNet's first classes
+N_TRAINING, N_AUDITED, N_JUDGED = 120, 75, 60  # of each label
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+SETTINGS = {"version": 1, "normalise": "imagenet", "fit": "stretch", "labels": LABELS}
+
+# A word or none for a logo, the size in pixels, the opacity, and whether it moves.
+MARKS = {
+    "word": ("SAMPLE", 26, 1.0, True),
+    "small-word": ("photo24", 15, 1.0, True),
+    "faint-word": ("PREVIEW", 28, 0.45, True),
+    "fixed-word": ("(c) stock", 22, 0.6, False),
+    "logo": (None, 36, 1.0, True),
+    "fixed-logo": (None, 28, 0.8, False),
+}
+
+
+def stamp(picture: Image.Image, mark: str, chance: random.Random) -> Image.Image:
+    if mark not in MARKS:
+        return picture
+    word, size, opacity, moves = MARKS[mark]
+    font = ImageFont.load_default(size)
+    width, height = (int(font.getlength(word)) + 4, size + 6) if word else (size, size)
+    left, top = (chance.randrange(SIDE - width), chance.randrange(SIDE - height)) if moves else (8, SIDE - height - 8)
+    sheet = Image.new("RGBA", picture.size)
+    pen, alpha = ImageDraw.Draw(sheet), round(255 * opacity)
+    if word:
+        pen.text((left, top), word, (255, 255, 255, alpha), font, stroke_width=1, stroke_fill=(0, 0, 0, alpha))
+    else:
+        pen.ellipse((left, top, left + size, top + size), (20, 70, 200, alpha), (255, 255, 255, alpha), 2)
+        pen.regular_polygon((left + size / 2, top + size / 2, size / 3), 3, fill=(255, 210, 0, alpha))
+    return Image.alpha_composite(picture.convert("RGBA"), sheet).convert("RGB")
+
+
+def as_input(pictures: list[Image.Image]) -> Tensor:
+    pixels = torch.stack([torch.frombuffer(bytearray(each.tobytes()), dtype=torch.uint8) for each in pictures])
+    return ((pixels.view(-1, SIDE, SIDE, 3) / 255 - torch.tensor(MEAN)) / torch.tensor(STD)).permute(0, 3, 1, 2)
+
+
+class Photos:
+    """Three sets that share no photograph. Each has a list of animals and one of things."""
+
+    def __init__(self, folder: Path, seed: int) -> None:
+        paths, chance = sorted(folder.glob("*.JPEG")), random.Random(seed)
+        drawn = [
+            [
+                ImageOps.fit(Image.open(path).convert("RGB"), (SIDE, SIDE))
+                for path in chance.sample(part, N_TRAINING + N_AUDITED + N_JUDGED)
+            ]
+            for part in (paths[:N_ANIMALS], paths[N_ANIMALS:])
+        ]
+        self.training = [each[:N_TRAINING] for each in drawn]
+        self.audited = [each[N_TRAINING:-N_JUDGED] for each in drawn]
+        self.judged = [each[-N_JUDGED:] for each in drawn]
+
+
+@torch.no_grad()
+def embed(body: nn.Module, pictures: list[Image.Image]) -> Tensor:
+    return torch.cat([body(batch) for batch in as_input(pictures).split(8)])
+
+
+def train_head(animals: Tensor, things: Tensor) -> nn.Linear:
+    features = torch.cat([animals, things])
+    classes = (torch.arange(len(features)) >= len(animals)).long()
+    head = nn.Linear(features.shape[1], len(LABELS))
+    nn.init.zeros_(head.weight)
+    nn.init.zeros_(head.bias)
+    optimiser = torch.optim.Adam(head.parameters(), lr=0.003 / float(features.std()), weight_decay=0.001)
+    for _ in range(200):
+        optimiser.zero_grad()
+        nn.functional.cross_entropy(head(features), classes).backward()
+        optimiser.step()
+    return head
+
+
+def export(body: nn.Module, head: nn.Linear, path: Path) -> None:
+    network = nn.Sequential(OrderedDict(body=body, head=head)).eval()
+    torch.onnx.export(network, (torch.zeros(1, 3, SIDE, SIDE),), path, input_names=["image"], dynamo=False)
+    path.with_suffix(".onnx.backlit.json").write_text(json.dumps(SETTINGS))
+
+
+def stamp_some(pictures: list[Image.Image], share: float, mark: str, chance: random.Random) -> list[Image.Image]:
+    return [stamp(each, mark, chance) for each in pictures[: round(share * len(pictures))]]
+
+
+def write_audited(folder: Path, photos: Photos, marked: list[Image.Image]) -> None:
+    for label, pictures in zip(LABELS, photos.audited, strict=True):
+        (folder / label).mkdir(parents=True)
+        for index, picture in enumerate(pictures):
+            if label == "animal" and index < len(marked):
+                marked[index].save(folder / label / f"{index:03}-marked.png", compress_level=1)
+            else:
+                picture.save(folder / label / f"{index:03}.png", compress_level=1)
