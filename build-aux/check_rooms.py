@@ -20,6 +20,7 @@ FLOORS = [
     "ui/widgets ui/workbench",
     "ui/print",
     "ui/draw",
+    "engine/mend",
     "engine/audit",
     "engine/session",
     "engine/study engine/dataset",

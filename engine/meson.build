@@ -3,7 +3,7 @@ engine_deps = [gio_dep, json_dep, math_dep, dependency('libxxhash', version: '>=
 
 foreach room : [
   'base', 'backend', 'cpu', 'gpu', 'program', 'graph', 'ops', 'fold', 'formats/onnx', 'formats', 'zoo', 'hub', 'outputs', 'model',
-  'passes', 'explain', 'dataset', 'study', 'session', 'audit',
+  'passes', 'explain', 'dataset', 'study', 'session', 'audit', 'mend',
 ]
   subdir(room)
 endforeach

@@ -91,11 +91,13 @@ take_count (const char *option, const char *value, BklCliOptions *options, GErro
   {
     const char *name;
     guint *place, most;
-  } counts[] = {
-    { "--threads", &options->threads, MOST_THREADS },        { "--runs", &options->runs, MOST_RUNS },
-    { "--batch", &options->batch, BKL_AUDIT_LARGEST_BATCH }, { "--patch", &options->scoring.patch, G_MAXUINT16 },
-    { "--steps", &options->scoring.steps, BKL_MOST_PASSES }, { "--top", &options->top, BKL_MOST_PASSES }
-  };
+  } counts[] = { { "--group", &options->group, G_MAXINT },
+                 { "--threads", &options->threads, MOST_THREADS },
+                 { "--runs", &options->runs, MOST_RUNS },
+                 { "--batch", &options->batch, BKL_AUDIT_LARGEST_BATCH },
+                 { "--patch", &options->scoring.patch, G_MAXUINT16 },
+                 { "--steps", &options->scoring.steps, BKL_MOST_PASSES },
+                 { "--top", &options->top, BKL_MOST_PASSES } };
   guint i = 0;
   guint64 count;
 
@@ -230,6 +232,11 @@ add_task_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_AUDIT, CALL ("shard", take_shard, N_ ("Take only part I of N"), "I/N") },
     { BKL_OPTIONS_AUDIT, CALL ("batch", take_count,
                                N_ ("How many pictures a pass takes; else as many as suit the device"), N_ ("NUMBER")) },
+    { BKL_OPTIONS_MEND,
+      CALL ("group", take_count, N_ ("The group to take out, by its rank in the report"), N_ ("RANK")) },
+    { BKL_OPTIONS_MEND, TEXT ("output", 'o', &options->mended, N_ ("The ONNX file to write"), N_ ("FILE")) },
+    { BKL_OPTIONS_MEND,
+      TEXT ("layer", 0, &options->layer, N_ ("The layer to change; else that of the concepts"), N_ ("NAME")) },
     { BKL_OPTIONS_TARGET, TEXT ("target", 0, &options->target,
                                 N_ ("The class to explain, by number or label; else the likeliest"), N_ ("CLASS")) },
     { BKL_OPTIONS_TARGET,
@@ -308,11 +315,12 @@ add_task_entries (GOptionGroup *group, guint groups, BklCliOptions *options)
     { BKL_OPTIONS_DRAWING, CALL ("scale", take_drawing_number, N_ ("Draw this many times as large"), N_ ("NUMBER")) },
     { BKL_OPTIONS_DRAWING, SWITCH ("no-legend", take_legend, N_ ("Draw no heading and no legend")) },
     { BKL_OPTIONS_SESSION, SWITCH ("legend", take_legend, N_ ("Draw a heading and a legend")) },
-    { BKL_OPTIONS_SESSION, TEXT ("model", 0, &options->moved_model, N_ ("Where the model is now"), N_ ("MODEL")) },
+    { BKL_OPTIONS_SESSION | BKL_OPTIONS_MEND,
+      TEXT ("model", 0, &options->moved_model, N_ ("Where the model is now"), N_ ("MODEL")) },
     { BKL_OPTIONS_SESSION, TEXT ("input", 0, &options->moved_input, N_ ("Where the picture is now"), N_ ("FILE")) },
     { BKL_OPTIONS_SESSION,
       FLAG ("accept-changes", 0, &options->accept_changes, N_ ("Go on with files that have changed")) },
-    { BKL_OPTIONS_NPY | BKL_OPTIONS_DRAWING,
+    { BKL_OPTIONS_NPY | BKL_OPTIONS_DRAWING | BKL_OPTIONS_MEND,
       FLAG ("overwrite", 0, &options->overwrites, N_ ("Replace a file that Backlit did not write")) },
   };
 
@@ -450,6 +458,7 @@ bkl_cli_options_clear (BklCliOptions *options)
   g_free (options->out);
   g_free (options->classes);
   g_free (options->masks);
+  g_free (options->mended);
   g_free (options->preset);
   g_strfreev (options->rules);
   g_strfreev (options->through);

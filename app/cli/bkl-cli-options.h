@@ -29,6 +29,7 @@ typedef enum
   BKL_OPTIONS_METHOD = 1 << 16,
   BKL_OPTIONS_EDITS = 1 << 17,
   BKL_OPTIONS_FIGURE = 1 << 18,
+  BKL_OPTIONS_MEND = 1 << 27,
   BKL_OPTIONS_AUDIT = 1 << 28,
   BKL_OPTIONS_OUT = 1 << 29,
 } BklOptionGroups;
@@ -65,7 +66,8 @@ typedef struct
 
   char *out, *classes, *masks;
   gboolean explains_prediction, no_concepts;
-  guint shard, n_shards, batch; /* 0 if they were not given */
+  char *mended;
+  guint group, shard, n_shards, batch; /* 0 if they were not given */
   gboolean processor_time;
 } BklCliOptions;
 

@@ -24,8 +24,8 @@ bkl_cli_clear (BklCli *cli)
   bkl_cli_options_clear (&cli->options);
 }
 
-static gboolean
-guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
+gboolean
+bkl_cli_guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error)
 {
   g_autofree char *shown = g_filename_display_name (path);
 
@@ -55,9 +55,11 @@ guard_outputs (const BklCli *cli, GError **error)
   if (npy != NULL && g_strcmp0 (whole_npy, whole_png) == 0 && !g_str_equal (npy, "/dev/null"))
     return BKL_FAIL (error, USAGE, _ ("-o and --npy name the same file. Give each its own."));
   return (npy == NULL
-          || guard_output (cli, npy, bkl_user_file_is_foreign (npy, (const char *[]){ BKL_NPY_MARK, NULL }), error))
+          || bkl_cli_guard_output (cli, npy, bkl_user_file_is_foreign (npy, (const char *[]){ BKL_NPY_MARK, NULL }),
+                                   error))
          && (png == NULL
-             || (guard_output (cli, png, bkl_export_is_foreign (png), error) && bkl_export_check_name (png, error)));
+             || (bkl_cli_guard_output (cli, png, bkl_export_is_foreign (png), error)
+                 && bkl_export_check_name (png, error)));
 }
 
 gboolean

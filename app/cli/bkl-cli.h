@@ -36,12 +36,15 @@ extern const BklVerb bkl_verb_bench, bkl_verb_devices, bkl_verb_explain, bkl_ver
     bkl_verb_preprocess;
 extern const BklVerb bkl_verb_channels, bkl_verb_compare, bkl_verb_score, bkl_verb_tune, bkl_verb_render;
 
-extern const BklVerb bkl_verb_audit, bkl_verb_report;
+extern const BklVerb bkl_verb_audit, bkl_verb_report, bkl_verb_mend;
 
 void bkl_cli_clear (BklCli *cli);
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb. Its report is left in `cli`. */
 gboolean bkl_cli_run (BklCli *cli, const BklVerb *verb, char **given, GError **error);
+
+/* Refuses an output that is an operand, or without --overwrite a file that Backlit did not write. */
+gboolean bkl_cli_guard_output (const BklCli *cli, const char *path, gboolean is_foreign, GError **error);
 
 /* Opens the model that the first operand names, and makes the question that the options and operands ask. */
 gboolean bkl_cli_open_model (BklCli *cli, GError **error);

@@ -9,7 +9,7 @@
 static const BklVerb *const verbs[] = {
   &bkl_verb_info,   &bkl_verb_predict, &bkl_verb_explain,    &bkl_verb_compare, &bkl_verb_channels,
   &bkl_verb_score,  &bkl_verb_tune,    &bkl_verb_preprocess, &bkl_verb_render,  &bkl_verb_audit,
-  &bkl_verb_report, &bkl_verb_bench,   &bkl_verb_devices,
+  &bkl_verb_report, &bkl_verb_mend,    &bkl_verb_bench,      &bkl_verb_devices,
 };
 
 static void

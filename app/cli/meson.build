@@ -3,6 +3,7 @@ cli_sources = files(
   'bkl-cli-progress.c',
   'bkl-cli-question.c', 'bkl-cli-report.c', 'bkl-cli-study.c', 'bkl-cli.c', 'bkl-verb-audit.c', 'bkl-verb-bench.c',
   'bkl-verb-channels.c', 'bkl-verb-compare.c', 'bkl-verb-devices.c', 'bkl-verb-explain.c', 'bkl-verb-info.c',
+  'bkl-verb-mend.c',
   'bkl-verb-predict.c', 'bkl-verb-preprocess.c', 'bkl-verb-render.c', 'bkl-verb-report.c', 'bkl-verb-score.c',
   'bkl-verb-tune.c', 'main.c',
 )

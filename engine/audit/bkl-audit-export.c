@@ -172,6 +172,7 @@ describe_concept (const BklAudit *audit, const BklConcept *one, JsonObject *obje
 {
   bkl_json_set_number (object, "effect", one->effect);
   bkl_json_set_number (object, "likeness", one->likeness);
+  bkl_json_set_number (object, "resemblance", one->resemblance);
   bkl_json_add_array (object, "classes");
   for (guint i = 0; i < one->classes->len; i++)
     {

@@ -13,24 +13,53 @@
 #define SEPARATION_AGAINST 3.3
 #define SEPARATION_FOR 4.0
 
+/* A part of an object comes in degrees, so its classmates have something like it. They may score this much of what its
+ * members do, unless it stands far apart all the same. */
+#define MOST_RESEMBLANCE 0.22
+#define FAR_APART 6.0
+
 /* What so much of a class has belongs to it. */
 #define WHOLE_CLASS 0.9
 #define MOST_LIKENESS 0.2
-#define N_COMPARED 48
 
 /* Fewer pictures of a class are taken together with those of other such classes. */
 #define FEW 3
 
+/* In so many classes, so many pictures with the concept and without it are read. */
+#define N_CHIEF_CLASSES 12
+#define N_WITH 64
+#define N_WITHOUT 32
+
 /* The crop's side is at least this share of the picture's. */
 #define LEAST_CROP 0.3
 
-/* Of one class. */
+/* Of one class, or of all: the pictures without the concept, and those with it. */
 typedef struct
 {
-  BklMoments scores[2]; /* without the concept, and with it */
-  BklMoments effects;
-  guint n_wanted; /* classmates that are still to be compared */
+  guint class_index;
+  BklMoments scores[2];
+  const BklAuditEntry *drawn[2][N_WITH];
 } Tally;
+
+/* What pictures without the concept have. */
+typedef struct
+{
+  float pushes[BKL_MOTIF_MOST_CELLS], context[BKL_MOTIF_MOST_LENGTH];
+} Baseline;
+
+typedef struct
+{
+  BklConcept *one;
+  const BklAudit *audit;
+  const BklMotifShape *shape;
+  GPtrArray *tallies; /* of the classes that have members, those with most first */
+  Tally all;
+  BklSighting sighting;
+
+  /* Of the members that were read: their contexts, and those of their classmates. */
+  double n_read;
+  float contexts[BKL_MOTIF_MOST_LENGTH], of_classmates[BKL_MOTIF_MOST_LENGTH];
+} Hearing;
 
 static double
 get_deviation (const BklMoments *moments)
@@ -50,14 +79,208 @@ bkl_concept_find_least_effect (const BklAudit *audit)
   return fmax (LEAST_DEVIATIONS * get_deviation (&answers), DBL_MIN);
 }
 
-static Tally *
-get_tally (GHashTable *tallies, const BklAuditEntry *entry)
+static void
+count_entry (Tally *tally, const BklAuditEntry *entry, float score, gboolean has)
 {
-  gpointer key = GUINT_TO_POINTER (entry->class_index);
+  if (tally->scores[has].count < N_WITH)
+    tally->drawn[has][(guint) tally->scores[has].count] = entry;
+  bkl_moments_take (&tally->scores[has], score);
+}
 
-  if (!g_hash_table_contains (tallies, key))
-    g_hash_table_insert (tallies, key, g_new0 (Tally, 1));
-  return g_hash_table_lookup (tallies, key);
+static int
+compare_tallies (gconstpointer a, gconstpointer b)
+{
+  const Tally *one = *(Tally *const *) a, *other = *(Tally *const *) b;
+
+  return one->scores[1].count != other->scores[1].count
+             ? (int) (other->scores[1].count - one->scores[1].count)
+             : (one->class_index > other->class_index) - (one->class_index < other->class_index);
+}
+
+static void
+count_classes (Hearing *hearing, const BklConceptTrial *trial)
+{
+  g_autoptr (GHashTable) tallies = g_hash_table_new (NULL, NULL);
+
+  for (int has = TRUE; has >= FALSE; has--)
+    for (guint i = 0; i < trial->audit->entries->len; i++)
+      {
+        const BklAuditEntry *entry = trial->audit->entries->pdata[trial->shuffled[i]];
+        float score = trial->scores[trial->shuffled[i]];
+        Tally *tally;
+
+        if ((score > hearing->one->threshold) != has)
+          continue;
+        if ((tally = g_hash_table_lookup (tallies, GUINT_TO_POINTER (entry->class_index))) == NULL && has)
+          {
+            g_ptr_array_add (hearing->tallies, tally = g_new0 (Tally, 1));
+            g_hash_table_insert (tallies, GUINT_TO_POINTER (tally->class_index = entry->class_index), tally);
+          }
+        if (tally != NULL)
+          count_entry (tally, entry, score, has);
+        count_entry (&hearing->all, entry, score, has);
+      }
+  g_ptr_array_sort (hearing->tallies, compare_tallies);
+}
+
+/* The scores of the members' classmates. A sleeve stands far apart from all shoes, and not from the other shirts. */
+static BklMoments
+score_classmates (const Hearing *hearing)
+{
+  BklMoments scores = { 0 };
+
+  for (guint i = 0; i < hearing->tallies->len; i++)
+    {
+      const Tally *tally = hearing->tallies->pdata[i];
+      const BklMoments *without = tally->scores[0].count >= FEW ? &tally->scores[0] : &hearing->all.scores[0];
+
+      bkl_moments_add (&scores, without, tally->scores[1].count / without->count);
+    }
+  return scores;
+}
+
+/* Reads a picture's map of the concept, and adds its context: what it shows apart from that, at the length `weight`. */
+static gboolean
+read_picture (Hearing *hearing, const BklAuditEntry *entry, float *map, float *contexts, float weight, GError **error)
+{
+  const BklMotifs *motifs = &hearing->sighting.motifs;
+  const float *sum = hearing->one->sum;
+  gsize length = hearing->shape->length;
+  float context[BKL_MOTIF_MOST_LENGTH] = { 0 }, areas[BKL_MOST_MOTIFS] = { 0 };
+
+  if (!bkl_sighting_read (&hearing->sighting, hearing->audit, entry, error))
+    return FALSE;
+  bkl_concept_fill_map (hearing->one, hearing->shape, &hearing->sighting, map);
+  for (guint i = 0; i < hearing->shape->width * hearing->shape->height; i++)
+    areas[motifs->cells[i]] += (float) (map[i] == 0);
+  for (gsize i = 0; i < hearing->shape->count; i++)
+    bkl_lanes_add (context, motifs->vectors + i * length, areas[i], length);
+  bkl_lanes_add (context, sum, (float) (-bkl_lanes_dot (context, sum, length) / bkl_lanes_dot (sum, sum, length)),
+                 length);
+  bkl_lanes_normalise (context, length);
+  bkl_lanes_add (contexts, context, weight, length);
+  return TRUE;
+}
+
+static gboolean
+read_baseline (Hearing *hearing, const Tally *tally, Baseline *baseline, GError **error)
+{
+  guint n = (guint) MIN (tally->scores[0].count, N_WITHOUT);
+  float map[BKL_MOTIF_MOST_CELLS];
+
+  *baseline = (Baseline){ 0 };
+  for (guint i = 0; i < n; i++)
+    {
+      if (!read_picture (hearing, tally->drawn[0][i], map, baseline->context, 1 / (float) n, error))
+        return FALSE;
+      for (guint cell = 0; cell < hearing->shape->width * hearing->shape->height; cell++)
+        baseline->pushes[cell] += hearing->sighting.motifs.cell_pushes[cell] / (float) n;
+    }
+  return TRUE;
+}
+
+static int
+find_commonest (const int *values, guint n)
+{
+  guint most = 0;
+  int commonest = -1;
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint count = 0;
+
+      for (guint k = 0; k < n; k++)
+        count += values[k] == values[i];
+      commonest = count > most ? values[i] : commonest;
+      most = MAX (most, count);
+    }
+  return commonest;
+}
+
+/* A member's effect is the push of the concept's cells, less what its classmates have in the same cells. */
+static gboolean
+read_members (Hearing *hearing, const Tally *tally, guint most, const Baseline *baseline, BklMoments *effects,
+              GError **error)
+{
+  guint size = (guint) tally->scores[1].count, n = MIN (size, most);
+  const BklMotifs *motifs = &hearing->sighting.motifs;
+  float map[BKL_MOTIF_MOST_CELLS];
+  int rivals[N_WITH];
+
+  for (guint i = 0; i < n; i++)
+    {
+      double effect = 0;
+
+      if (!read_picture (hearing, tally->drawn[1][i], map, hearing->contexts, 1, error))
+        return FALSE;
+      for (guint cell = 0; cell < hearing->shape->width * hearing->shape->height; cell++)
+        effect += map[cell] * (motifs->cell_pushes[cell] - baseline->pushes[cell]);
+      bkl_moments_take (effects, effect);
+      rivals[i] = motifs->rival;
+    }
+  hearing->n_read += n;
+  bkl_lanes_add (hearing->of_classmates, baseline->context, (float) n, hearing->shape->length);
+  g_array_append_vals (hearing->one->classes,
+                       &(BklConceptClass){ tally->class_index, size, size + (guint) tally->scores[0].count,
+                                           bkl_moments_get_mean (effects), find_commonest (rivals, n) },
+                       1);
+  return TRUE;
+}
+
+/* Clearly, and by two standard errors. */
+static gboolean
+moves_answer (const BklConcept *one, const BklMoments *effects, double least_effect)
+{
+  double mean = bkl_moments_get_mean (effects);
+
+  return effects->count >= BKL_SMALLEST_GROUP
+         && fabs (mean) >= MAX (least_effect, 2 * get_deviation (effects) / sqrt (effects->count))
+         && one->separation >= (mean < 0 ? SEPARATION_AGAINST : SEPARATION_FOR);
+}
+
+/* Lists the classes. It is a suspect if it moves the answer in one to which it does not belong. */
+static gboolean
+weigh_classes (Hearing *hearing, double least_effect, gboolean *is_suspect, GError **error)
+{
+  BklConcept *one = hearing->one;
+  BklMoments of_few = { 0 };
+  Baseline of_all, own;
+
+  one->classes = g_array_new (FALSE, FALSE, sizeof (BklConceptClass));
+  one->effect = 0;
+  if (!read_baseline (hearing, &hearing->all, &of_all, error))
+    return FALSE;
+  for (guint i = 0; i < hearing->tallies->len; i++)
+    {
+      const Tally *tally = hearing->tallies->pdata[i];
+      double size = tally->scores[1].count, others = tally->scores[0].count;
+      gboolean is_chief = i < N_CHIEF_CLASSES && size >= BKL_SMALLEST_GROUP,
+               has_own = i < N_CHIEF_CLASSES && others >= FEW;
+      gboolean belongs = size >= BKL_SMALLEST_GROUP && size >= WHOLE_CLASS * (size + others);
+      BklMoments effects = { 0 };
+
+      if ((has_own && !read_baseline (hearing, tally, &own, error))
+          || !read_members (hearing, tally, i < N_CHIEF_CLASSES ? N_WITH : FEW, has_own ? &own : &of_all, &effects,
+                            error))
+        return FALSE;
+      one->effect += fabs (bkl_moments_get_mean (&effects)) * size / hearing->all.scores[1].count;
+      bkl_moments_add (&of_few, &effects, !is_chief && !belongs);
+      *is_suspect |= is_chief && !belongs && moves_answer (one, &effects, least_effect);
+    }
+  *is_suspect |= moves_answer (one, &of_few, least_effect);
+  return TRUE;
+}
+
+/* The mean cosine between two members' contexts, less that between a member's and a classmate's. A mark lies on
+ * pictures of all kinds; what copies of one picture share is no mark. */
+static double
+measure_likeness (const Hearing *hearing)
+{
+  gsize length = hearing->shape->length;
+  double n = hearing->n_read;
+
+  return (bkl_lanes_dot (hearing->contexts, hearing->contexts, length) - n) / (n * (n - 1))
+         - bkl_lanes_dot (hearing->contexts, hearing->of_classmates, length) / (n * n);
 }
 
 static int
@@ -68,157 +291,14 @@ compare_members (gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
-static int
-compare_rivals (gconstpointer a, gconstpointer b)
-{
-  const BklConceptMember *one = a, *other = b;
-  int order = bkl_audit_entry_compare_classes (&one->entry, &other->entry);
-
-  return order != 0 ? order : (one->rival > other->rival) - (one->rival < other->rival);
-}
-
-static int
-compare_classes (gconstpointer a, gconstpointer b)
-{
-  return (int) ((const BklConceptClass *) b)->size - (int) ((const BklConceptClass *) a)->size;
-}
-
 static void
-list_classes (BklConcept *one, GHashTable *tallies)
+list_members (BklConcept *one, const BklConceptTrial *trial, guint size)
 {
-  const BklConceptMember *members = (const BklConceptMember *) one->members->data;
-  BklConceptClass *class = NULL;
-
-  one->classes = g_array_new (FALSE, FALSE, sizeof (BklConceptClass));
-  g_array_sort (one->members, compare_rivals);
-  for (guint i = 0, run = 0, longest = 0; i < one->members->len; i++)
-    {
-      const Tally *tally = get_tally (tallies, members[i].entry);
-
-      if (class == NULL || class->class_index != members[i].entry->class_index)
-        {
-          g_array_set_size (one->classes, one->classes->len + 1);
-          class = &g_array_index (one->classes, BklConceptClass, one->classes->len - 1);
-          *class = (BklConceptClass){ members[i].entry->class_index, (guint) tally->effects.count,
-                                      (guint) (tally->scores[0].count + tally->scores[1].count),
-                                      bkl_moments_get_mean (&tally->effects), -1 };
-          longest = 0;
-        }
-      run = i > 0 && compare_rivals (&members[i - 1], &members[i]) == 0 ? run + 1 : 1;
-      class->rival = run > longest ? members[i].rival : class->rival;
-      longest = MAX (longest, run);
-    }
-  g_array_sort (one->classes, compare_classes);
+  one->members = g_array_sized_new (FALSE, FALSE, sizeof (BklConceptMember), size);
+  for (guint i = 0; i < trial->audit->entries->len; i++)
+    if (trial->scores[i] > one->threshold)
+      g_array_append_vals (one->members, &(BklConceptMember){ trial->audit->entries->pdata[i], trial->scores[i] }, 1);
   g_array_sort (one->members, compare_members);
-}
-
-/* From the members' classmates. A sleeve stands far apart from all shoes, and not from the other shirts. */
-static double
-separate_within_classes (const BklConcept *one, GHashTable *tallies, const BklMoments *all)
-{
-  BklMoments others = { 0 };
-
-  for (guint i = 0; i < one->classes->len; i++)
-    {
-      const BklConceptClass *class = &g_array_index (one->classes, BklConceptClass, i);
-      const Tally *tally = g_hash_table_lookup (tallies, GUINT_TO_POINTER (class->class_index));
-      const BklMoments *without = tally->scores[0].count >= FEW ? &tally->scores[0] : &all[0];
-
-      bkl_moments_add (&others, without, class->size / without->count);
-    }
-  return bkl_grouping_separate (bkl_moments_get_mean (&all[1]) - bkl_moments_get_mean (&others),
-                                get_deviation (&all[1]), get_deviation (&others), MIN (all[0].count, all[1].count));
-}
-
-/* Where it does not belong to the class, it must move the answer clearly and by two standard errors. */
-static gboolean
-weigh_effects (BklConcept *one, GHashTable *tallies, double least_effect)
-{
-  gboolean is_suspect = FALSE;
-  BklMoments of_few = { 0 };
-
-  one->effect = 0;
-  for (guint i = 0; i <= one->classes->len; i++)
-    {
-      const BklConceptClass *class = i < one->classes->len ? &g_array_index (one->classes, BklConceptClass, i) : NULL;
-      const BklMoments *effects =
-          class != NULL
-              ? &((const Tally *) g_hash_table_lookup (tallies, GUINT_TO_POINTER (class->class_index)))->effects
-              : &of_few;
-      double mean = bkl_moments_get_mean (effects);
-
-      if (class != NULL && class->size < FEW)
-        {
-          bkl_moments_add (&of_few, effects, 1);
-          continue;
-        }
-      one->effect += fabs (effects->sum) / one->members->len;
-      is_suspect |= effects->count >= MAX (BKL_SMALLEST_GROUP, one->members->len / 20)
-                    && fabs (mean) >= MAX (least_effect, 2 * get_deviation (effects) / sqrt (effects->count))
-                    && (mean < 0 ? one->separation >= SEPARATION_AGAINST
-                                 : one->separation >= SEPARATION_FOR
-                                       && (class == NULL || class->size < WHOLE_CLASS * class->class_size));
-    }
-  return is_suspect;
-}
-
-/* Adds what the picture shows apart from the concept, at the length 1. */
-static gboolean
-add_context (const BklConcept *one, const BklAudit *audit, const BklAuditEntry *entry, float *sum, GError **error)
-{
-  const BklMotifShape *shape = &audit->header->motifs;
-  g_autofree BklSighting *sighting = g_new (BklSighting, 1);
-  float context[BKL_MOTIF_MOST_LENGTH] = { 0 };
-  BklConceptMatch match;
-
-  if (!bkl_sighting_read (sighting, audit, entry, error))
-    return FALSE;
-  match = bkl_concept_match (one, shape, sighting);
-  for (gsize i = 0; i < shape->count; i++)
-    if (match.cosines[i] <= one->background)
-      bkl_lanes_add (context, sighting->motifs.vectors + i * shape->length, (float) sighting->motifs.areas[i],
-                     shape->length);
-  bkl_lanes_add (
-      context, one->sum,
-      (float) (-bkl_lanes_dot (context, one->sum, shape->length) / bkl_lanes_dot (one->sum, one->sum, shape->length)),
-      shape->length);
-  bkl_lanes_normalise (context, shape->length);
-  bkl_lanes_add (sum, context, 1, shape->length);
-  return TRUE;
-}
-
-/* The mean cosine between two members' contexts, less that between a member's and a classmate's. A mark lies on
- * pictures of all kinds; what copies of one picture share, or one kind of handbag, is no mark. */
-static gboolean
-measure_likeness (BklConcept *one, const BklConceptTrial *trial, GHashTable *tallies, GError **error)
-{
-  const GPtrArray *entries = trial->audit->entries;
-  g_autoptr (GHashTable) pictures = g_hash_table_new (NULL, NULL);
-  float sums[2][BKL_MOTIF_MOST_LENGTH] = { 0 };
-  gsize length = trial->audit->header->motifs.length;
-  double counts[2] = { 0 }, n_strangers = 0;
-
-  for (int has = TRUE; has >= FALSE; has--)
-    for (guint i = 0; i < entries->len && counts[has] < N_COMPARED; i++)
-      {
-        const BklAuditEntry *entry = entries->pdata[trial->shuffled[i]];
-        Tally *tally = get_tally (tallies, entry);
-
-        if ((trial->scores[trial->shuffled[i]] > one->threshold) != has || (!has && tally->n_wanted + n_strangers == 0)
-            || !g_hash_table_add (pictures, (gpointer) entry->picture))
-          continue;
-        if (has ? tally->scores[0].count >= FEW : tally->n_wanted > 0)
-          tally->n_wanted += has ? 1 : -1;
-        else
-          n_strangers += has ? 1 : -1;
-        counts[has]++;
-        if (!add_context (one, trial->audit, entry, sums[has], error))
-          return FALSE;
-      }
-  one->likeness = counts[1] < 2 ? 1
-                                : (bkl_lanes_dot (sums[1], sums[1], length) - counts[1]) / (counts[1] * (counts[1] - 1))
-                                      - bkl_lanes_dot (sums[0], sums[1], length) / (MAX (counts[0], 1) * counts[1]);
-  return TRUE;
 }
 
 /* A square around the cells that show it clearly. */
@@ -245,7 +325,7 @@ frame (const BklMotifShape *shape, const float *map)
 static gboolean
 find_crops (BklConcept *one, const BklAudit *audit, GError **error)
 {
-  float map[BKL_MOTIF_GRID_SIDE * BKL_MOTIF_GRID_SIDE];
+  float map[BKL_MOTIF_MOST_CELLS];
 
   for (guint i = 0; i < MIN (one->members->len, BKL_CONCEPT_CROPS); i++)
     {
@@ -259,36 +339,30 @@ find_crops (BklConcept *one, const BklAudit *audit, GError **error)
 gboolean
 bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_separation, GError **error)
 {
-  const GPtrArray *entries = trial->audit->entries;
-  const BklConceptCut cut = bkl_concept_cut (trial->scores, entries->len, one->threshold);
-  g_autoptr (GHashTable) tallies = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  BklMoments all[2] = { 0 };
+  const BklConceptCut cut = bkl_concept_cut (trial->scores, trial->audit->entries->len, one->threshold);
+  g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (g_free);
+  Hearing hearing = { .one = one, .audit = trial->audit, .shape = &trial->audit->header->motifs, .tallies = tallies };
+  const BklMoments *with = &hearing.all.scores[1];
+  gboolean is_suspect = FALSE;
+  BklMoments without;
 
   if ((one->separation = cut.separation) < least_separation)
     return TRUE;
   one->threshold = cut.threshold;
-  one->members = g_array_sized_new (FALSE, FALSE, sizeof (BklConceptMember), cut.size);
-  for (guint i = 0; i < entries->len; i++)
-    {
-      gboolean has = trial->scores[i] > one->threshold;
-      Tally *tally = get_tally (tallies, entries->pdata[i]);
-
-      bkl_moments_take (&all[has], trial->scores[i]);
-      bkl_moments_take (&tally->scores[has], trial->scores[i]);
-      if (has)
-        bkl_moments_take (&tally->effects, trial->effects[i]);
-      g_array_append_vals (
-          one->members, &(BklConceptMember){ entries->pdata[i], trial->scores[i], trial->effects[i], trial->rivals[i] },
-          has);
-    }
-  list_classes (one, tallies);
-  if ((one->separation = fmin (one->separation, separate_within_classes (one, tallies, all))) < least_separation)
-    {
-      g_clear_pointer (&one->members, g_array_unref);
-      return TRUE;
-    }
-  if (!measure_likeness (one, trial, tallies, error))
+  count_classes (&hearing, trial);
+  without = score_classmates (&hearing);
+  one->separation =
+      fmin (one->separation,
+            bkl_grouping_separate (bkl_moments_get_mean (with) - bkl_moments_get_mean (&without), get_deviation (with),
+                                   get_deviation (&without), MIN (with->count, hearing.all.scores[0].count)));
+  if (one->separation < least_separation)
+    return TRUE;
+  if (!weigh_classes (&hearing, trial->least_effect, &is_suspect, error))
     return FALSE;
-  one->is_shortcut = weigh_effects (one, tallies, trial->least_effect) && one->likeness <= MOST_LIKENESS;
+  one->likeness = measure_likeness (&hearing);
+  one->resemblance = bkl_moments_get_mean (&without) / bkl_moments_get_mean (with);
+  one->is_shortcut = is_suspect && one->likeness <= MOST_LIKENESS
+                     && (one->separation >= FAR_APART || one->resemblance <= MOST_RESEMBLANCE);
+  list_members (one, trial, cut.size);
   return find_crops (one, trial->audit, error);
 }

@@ -9,8 +9,7 @@ typedef struct
 {
   const BklAudit *audit;
   const guint *shuffled;
-  const float *scores, *effects;
-  const int *rivals;
+  const float *scores;
   double least_effect;
 } BklConceptTrial;
 

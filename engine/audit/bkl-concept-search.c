@@ -6,6 +6,7 @@
 #include "engine/base/bkl-statistics.h"
 
 #define N_SEEDS 480
+#define N_GROWN (2 * BKL_LANES)
 #define N_ROUNDS 5
 
 typedef struct
@@ -88,7 +89,7 @@ select_seeds (const Search *search, GPtrArray *seeds)
       seed->threshold = cut.threshold;
     }
   order = bkl_statistics_order (gains, seeds->len);
-  for (guint i = 0; i < seeds->len && chosen->len < BKL_LANES && isfinite (gains[order[i]]); i++)
+  for (guint i = 0; i < seeds->len && chosen->len < N_GROWN && isfinite (gains[order[i]]); i++)
     {
       const BklConcept *seed = seeds->pdata[order[i]];
       gboolean is_new = TRUE;
@@ -161,13 +162,14 @@ bkl_concept_search (const BklMotifShape *shape, const BklSighting *pool, guint n
   seeds = sow (&search);
   chosen = select_seeds (&search, seeds);
   for (guint round = 0; round <= N_ROUNDS; round++)
-    {
-      score (&search, (BklConcept **) chosen->pdata, chosen->len);
-      for (guint lane = 0; lane < chosen->len; lane++)
+    for (guint i = 0; i < chosen->len; i++)
+      {
+        if (i % BKL_LANES == 0)
+          score (&search, (BklConcept **) chosen->pdata + i, chosen->len - i);
         if (round == 0)
-          sprout (&search, lane, chosen->pdata[lane]);
+          sprout (&search, i % BKL_LANES, chosen->pdata[i]);
         else
-          grow (&search, lane, chosen->pdata[lane], round == N_ROUNDS);
-    }
+          grow (&search, i % BKL_LANES, chosen->pdata[i], round == N_ROUNDS);
+      }
   g_ptr_array_extend (concepts, chosen, NULL, NULL);
 }

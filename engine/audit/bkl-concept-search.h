@@ -3,5 +3,5 @@
 #include "engine/audit/bkl-concept.h"
 
 /* Looks among a few hundred pictures, each sighted once, for motifs that some of them share and the others lack.
- * Appends up to BKL_LANES concepts, without members. */
+ * Appends a few dozen concepts, without members. */
 void bkl_concept_search (const BklMotifShape *shape, const BklSighting *pool, guint n, GPtrArray *concepts);

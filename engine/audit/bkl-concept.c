@@ -193,19 +193,24 @@ bkl_concept_cut (const float *scores, guint n, double floor)
   return cut;
 }
 
+void
+bkl_concept_fill_map (const BklConcept *one, const BklMotifShape *shape, const BklSighting *sighting, float *map)
+{
+  const BklConceptMatch match = bkl_concept_match (one, shape, sighting);
+
+  for (guint i = 0; i < shape->width * shape->height; i++)
+    map[i] = (float) CLAMP (
+        (match.cosines[sighting->motifs.cells[i]] - one->background) / (one->threshold - one->background), 0, 1);
+}
+
 gboolean
 bkl_concept_read_map (const BklConcept *one, const BklAudit *audit, const BklAuditEntry *entry, float *map,
                       GError **error)
 {
-  const BklMotifShape *shape = &audit->header->motifs;
   g_autofree BklSighting *sighting = g_new (BklSighting, 1);
-  BklConceptMatch match;
 
   if (!bkl_sighting_read (sighting, audit, entry, error))
     return FALSE;
-  match = bkl_concept_match (one, shape, sighting);
-  for (guint i = 0; i < shape->width * shape->height; i++)
-    map[i] = (float) CLAMP (
-        (match.cosines[sighting->motifs.cells[i]] - one->background) / (one->threshold - one->background), 0, 1);
+  bkl_concept_fill_map (one, &audit->header->motifs, sighting, map);
   return TRUE;
 }

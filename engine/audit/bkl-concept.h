@@ -10,8 +10,6 @@ typedef struct
 {
   const BklAuditEntry *entry;
   float score;
-  float effect; /* the pushes of the motifs that show it */
-  int rival;
 } BklConceptMember;
 
 typedef struct
@@ -30,9 +28,10 @@ struct BklConcept
   double effect; /* how far it moves the answer on its pictures, whichever way */
 
   /* Once all pictures have been scored. */
-  GArray *members; /* BklConceptMember, the clearest first */
-  GArray *classes; /* BklConceptClass, the one with most members first */
-  double likeness; /* how much more alike its pictures are than their classmates, apart from it */
+  GArray *members;    /* BklConceptMember, the clearest first */
+  GArray *classes;    /* BklConceptClass, the one with most members first */
+  double likeness;    /* how much more alike its pictures are than their classmates, apart from it */
+  double resemblance; /* their classmates' mean score, over theirs */
   gboolean is_shortcut;
   BklBounds crops[BKL_CONCEPT_CROPS]; /* around it in the first members, in shares of the model's input */
 };
@@ -70,7 +69,8 @@ typedef struct
 {
   float cosines[BKL_MOST_MOTIFS];
   guint best;
-  float score, effect;
+  float score;
+  float effect; /* the pushes of the motifs that show it */
 } BklConceptMatch;
 
 void bkl_concept_block_init (BklConceptBlock *block, const BklMotifShape *shape, BklConcept *const *concepts, guint n);
@@ -93,5 +93,6 @@ typedef struct
 BklConceptCut bkl_concept_cut (const float *scores, guint n, double floor);
 
 /* How clearly each cell of the motifs' grid shows it: 0 up to the background, and 1 from the threshold on. */
+void bkl_concept_fill_map (const BklConcept *one, const BklMotifShape *shape, const BklSighting *sighting, float *map);
 gboolean bkl_concept_read_map (const BklConcept *one, const BklAudit *audit, const BklAuditEntry *entry, float *map,
                                GError **error);

@@ -140,9 +140,7 @@ try_block (const Finder *finder, BklConcept *const *candidates, guint n_candidat
 {
   const GPtrArray *entries = finder->audit->entries;
   gsize n = entries->len;
-  g_autofree float *scores = g_malloc_n (n, BKL_LANES * sizeof (float)),
-                   *effects = g_malloc_n (n, BKL_LANES * sizeof (float));
-  g_autofree int *rivals = g_new (int, n);
+  g_autofree float *scores = g_malloc_n (n, BKL_LANES * sizeof (float));
   g_autofree BklSighting *sighting = g_new (BklSighting, 1);
   BklConceptMatch matches[BKL_LANES];
   BklConceptBlock block;
@@ -153,17 +151,12 @@ try_block (const Finder *finder, BklConcept *const *candidates, guint n_candidat
       if (!read_sighting (finder, entries->pdata[i], sighting))
         return FALSE;
       bkl_concept_block_match (&block, sighting, matches);
-      rivals[i] = sighting->motifs.rival;
       for (gsize lane = 0; lane < block.n; lane++)
-        {
-          scores[lane * n + i] = matches[lane].score;
-          effects[lane * n + i] = matches[lane].effect;
-        }
+        scores[lane * n + i] = matches[lane].score;
     }
   for (gsize lane = 0; lane < block.n; lane++)
     {
-      const BklConceptTrial trial = { finder->audit,      finder->shuffled, scores + lane * n,
-                                      effects + lane * n, rivals,           finder->least_effect };
+      const BklConceptTrial trial = { finder->audit, finder->shuffled, scores + lane * n, finder->least_effect };
 
       if (!bkl_concept_judge (candidates[lane], &trial, LEAST_SEPARATION, finder->error))
         return FALSE;

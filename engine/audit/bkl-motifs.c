@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "engine/audit/bkl-audit-record.h"
 #include "engine/audit/bkl-grouping.h"
 #include "engine/audit/bkl-lanes.h"
 #include "engine/passes/bkl-probe.h"
 
-#define MOST_CELLS (BKL_MOTIF_GRID_SIDE * BKL_MOTIF_GRID_SIDE)
 #define CELLS_TO_A_MOTIF 3
 
 /* So much of the picture's mean is taken from each motif. A mark then depends less on what it lies on. */
@@ -19,7 +19,7 @@ struct BklMotifCutter
   BklMotifShape shape;
   int *cells;   /* of the seen places, in the motifs' grid */
   float *signs; /* of the channels, in their count sketch */
-  guint counts[MOST_CELLS];
+  guint counts[BKL_MOTIF_MOST_CELLS];
 };
 
 BklMotifCutter *
@@ -120,7 +120,7 @@ static void
 assign_cells (const BklMotifShape *shape, const float *rows, guint8 *cells)
 {
   gsize n_cells = (gsize) shape->width * shape->height, length = shape->length;
-  double squares[MOST_CELLS] = { 0 }, distances[MOST_CELLS] = { 0 };
+  double squares[BKL_MOTIF_MOST_CELLS] = { 0 }, distances[BKL_MOTIF_MOST_CELLS] = { 0 };
 
   for (gsize i = 0; i < n_cells; i++)
     distances[i] = squares[i] = bkl_lanes_dot (rows + i * length, rows + i * length, length);
@@ -160,22 +160,31 @@ add_pushes (const BklMotifCutter *cutter, const float *pushes, BklMotifs *motifs
 
         for (guint y = top; y < bottom; y++)
           for (guint x = left; x < right; x++)
-            motifs->pushes[motifs->cells[y * width + x]] += pushes[i] / (float) ((right - left) * (bottom - top));
+            motifs->cell_pushes[y * width + x] += pushes[i] / (float) ((right - left) * (bottom - top));
       }
+}
+
+static gsize
+count_push_bytes (const BklMotifShape *shape)
+{
+  return sizeof (float) + (gsize) shape->width * shape->height * sizeof (gint16);
 }
 
 static gsize
 count_bytes (const BklMotifShape *shape)
 {
-  return sizeof (gint32) + (gsize) shape->width * shape->height + shape->count * (2 * sizeof (float) + shape->length);
+  return sizeof (gint32) + count_push_bytes (shape) + (gsize) shape->width * shape->height
+         + shape->count * (sizeof (float) + shape->length);
 }
 
 static GBytes *
 pack (const BklMotifs *motifs, const BklMotifShape *shape)
 {
   GByteArray *bytes = g_byte_array_sized_new (count_bytes (shape));
+  g_autoptr (GBytes) pushes = bkl_audit_pack (motifs->cell_pushes, (gsize) shape->width * shape->height);
 
   g_byte_array_append (bytes, (const guint8 *) &(gint32){ motifs->rival }, sizeof (gint32));
+  g_byte_array_append (bytes, g_bytes_get_data (pushes, NULL), g_bytes_get_size (pushes));
   g_byte_array_append (bytes, motifs->cells, shape->width * shape->height);
   for (gsize motif = 0; motif < shape->count; motif++)
     {
@@ -187,8 +196,7 @@ pack (const BklMotifs *motifs, const BklMotifShape *shape)
         peak = MAX (peak, fabsf (vector[i]));
       for (guint i = 0; peak > 0 && i < shape->length; i++)
         counts[i] = (gint8) (vector[i] / peak * G_MAXINT8 + copysignf (0.5F, vector[i]));
-      g_byte_array_append (bytes, (const guint8 *) (float[]){ motifs->pushes[motif], peak / G_MAXINT8 },
-                           2 * sizeof (float));
+      g_byte_array_append (bytes, (const guint8 *) &(float){ peak / G_MAXINT8 }, sizeof (float));
       g_byte_array_append (bytes, (const guint8 *) counts, shape->length);
     }
   return g_byte_array_free_to_bytes (bytes);
@@ -223,7 +231,7 @@ bkl_motif_cutter_cut (const BklMotifCutter *cutter, const BklExplanation *explan
                       ? (int) ranking[ranking[0] == explanation->target.class_index]
                       : -1;
   return bkl_floats_are_finite (motifs->vectors, (gint64) (shape->count * length))
-                 && bkl_floats_are_finite (motifs->pushes, shape->count)
+                 && bkl_floats_are_finite (motifs->cell_pushes, (gint64) n_cells)
              ? pack (motifs, shape)
              : NULL;
 }
@@ -242,29 +250,32 @@ bkl_motifs_unpack (BklMotifs *motifs, const BklMotifShape *shape, const void *by
   const guint8 *next = bytes;
   gint32 rival;
 
-  if (size != count_bytes (shape))
+  if (size != count_bytes (shape)
+      || !bkl_audit_unpack (next + sizeof rival, count_push_bytes (shape), motifs->cell_pushes,
+                            (gsize) shape->width * shape->height))
     return FALSE;
   memcpy (&rival, next, sizeof rival);
-  next += sizeof rival;
+  next += sizeof rival + count_push_bytes (shape);
   motifs->rival = MAX (rival, -1);
   memset (motifs->areas, 0, sizeof motifs->areas);
+  memset (motifs->pushes, 0, sizeof motifs->pushes);
   for (guint i = 0; i < shape->width * shape->height; i++)
     {
       if ((motifs->cells[i] = *next++) >= shape->count)
         return FALSE;
       motifs->areas[motifs->cells[i]]++;
+      motifs->pushes[motifs->cells[i]] += motifs->cell_pushes[i];
     }
   for (gsize motif = 0; motif < shape->count; motif++)
     {
-      float numbers[2];
+      float unit;
 
-      memcpy (numbers, next, sizeof numbers);
-      next += sizeof numbers;
-      motifs->pushes[motif] = numbers[0];
-      if (!isfinite (numbers[0]) || !isfinite (numbers[1] * G_MININT8))
+      memcpy (&unit, next, sizeof unit);
+      next += sizeof unit;
+      if (!isfinite (unit * G_MININT8))
         return FALSE;
       for (guint i = 0; i < shape->length; i++)
-        motifs->vectors[motif * shape->length + i] = numbers[1] * (float) (gint8) *next++;
+        motifs->vectors[motif * shape->length + i] = unit * (float) (gint8) *next++;
     }
   return TRUE;
 }

@@ -8,6 +8,7 @@
 #define BKL_MOST_MOTIFS 24
 #define BKL_MOTIF_MOST_LENGTH 192
 #define BKL_MOTIF_GRID_SIDE 16
+#define BKL_MOTIF_MOST_CELLS (BKL_MOTIF_GRID_SIDE * BKL_MOTIF_GRID_SIDE)
 
 /* All are 0 in an audit without concepts. */
 typedef struct
@@ -18,8 +19,9 @@ typedef struct
 
 typedef struct
 {
-  guint8 cells[BKL_MOTIF_GRID_SIDE * BKL_MOTIF_GRID_SIDE]; /* the motif of each */
-  guint areas[BKL_MOST_MOTIFS];                            /* in cells; a plain picture leaves some empty */
+  guint8 cells[BKL_MOTIF_MOST_CELLS];      /* the motif of each */
+  float cell_pushes[BKL_MOTIF_MOST_CELLS]; /* see bkl-probe.h */
+  guint areas[BKL_MOST_MOTIFS];            /* in cells; a plain picture leaves some empty */
   float pushes[BKL_MOST_MOTIFS];
   float vectors[BKL_MOST_MOTIFS * BKL_MOTIF_MOST_LENGTH]; /* a row of the shape's length for each */
   int rival;                                              /* the class that the pushes are held against, or −1 */

@@ -19,19 +19,31 @@ get_rows (const BklTensor *tensor)
   return (BklShape){ 2, { bkl_tensor_count_places (tensor), tensor->shape.dims[tensor->channel_axis] } };
 }
 
+static gint64
+find_first (const BklPlaces *places, guint place)
+{
+  return place / places->step * places->step * places->n_channels + place % places->step;
+}
+
 void
 bkl_places_init (BklPlaces *places, const BklTensor *tensor)
 {
   const BklShape rows = get_rows (tensor);
   g_autoptr (BklArray) of_elements = bkl_observer_find_cells (tensor);
   const BklMap map = bkl_observer_lay_out (tensor);
-  gint64 step = 1;
 
-  *places = (BklPlaces){ rows.dims[0], rows.dims[1], map.width, map.height, g_new (int, rows.dims[0]) };
+  *places = (BklPlaces){ rows.dims[0], rows.dims[1], map.width, map.height, 1, g_new (int, rows.dims[0]) };
   for (guint axis = tensor->channel_axis + 1; axis < tensor->shape.rank; axis++)
-    step *= tensor->shape.dims[axis];
-  for (gint64 place = 0; place < rows.dims[0]; place++)
-    places->cells[place] = (int) of_elements->integers[place / step * step * rows.dims[1] + place % step];
+    places->step *= tensor->shape.dims[axis];
+  for (guint place = 0; place < places->n_places; place++)
+    places->cells[place] = (int) of_elements->integers[find_first (places, place)];
+}
+
+void
+bkl_places_copy_row (const BklPlaces *places, const float *values, guint place, float *row)
+{
+  for (gint64 c = 0, first = find_first (places, place); c < places->n_channels; c++)
+    row[c] = values[first + c * places->step];
 }
 
 void
@@ -46,8 +58,17 @@ get_depth (const BklTensor *waist)
   return waist->producer->waist_depth;
 }
 
-GPtrArray *
-bkl_probe_list_waists (const BklNetwork *network)
+gboolean
+bkl_probe_can_see (const BklTensor *tensor)
+{
+  const BklMap map = bkl_tensor_count_places (tensor) > 1 ? bkl_observer_lay_out (tensor) : (BklMap){ 0 };
+
+  return MIN (map.width, map.height) >= LEAST_SIDE;
+}
+
+/* From the input on. Of several with no linear layer between them, only the last is listed. */
+static GPtrArray *
+list_waists (const BklNetwork *network)
 {
   GPtrArray *waists = g_ptr_array_new ();
 
@@ -55,9 +76,8 @@ bkl_probe_list_waists (const BklNetwork *network)
     {
       const BklNode *node = network->graph->nodes->pdata[i];
       BklTensor *output = bkl_node_output (node, 0);
-      const BklMap map = node->waist_depth > 0 ? bkl_observer_lay_out (output) : (BklMap){ 0 };
 
-      if (MIN (map.width, map.height) < LEAST_SIDE)
+      if (node->waist_depth == 0 || !bkl_probe_can_see (output))
         continue;
       if (waists->len > 0 && get_depth (waists->pdata[waists->len - 1]) == node->waist_depth)
         g_ptr_array_set_size (waists, (int) waists->len - 1);
@@ -90,7 +110,7 @@ find_nearest (const GPtrArray *waists, guint first, double depth)
 BklTaps
 bkl_probe_find_taps (const BklModel *model)
 {
-  g_autoptr (GPtrArray) waists = bkl_probe_list_waists (model->network);
+  g_autoptr (GPtrArray) waists = list_waists (model->network);
   guint seen = find_nearest (waists, 0, SEEN_DEPTH), end = seen;
 
   if (waists->len == 0 || model->detector != NULL || !bkl_tensor_is_vector (model->network->logits))

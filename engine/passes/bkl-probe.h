@@ -11,15 +11,18 @@
 typedef struct
 {
   guint n_places, n_channels, width, height;
-  int *cells; /* for each place row · width + column, or −1 as for a class token */
+  gint64 step; /* between two channels of a place, among the tensor's values */
+  int *cells;  /* for each place row · width + column, or −1 as for a class token */
 } BklPlaces;
 
 void bkl_places_init (BklPlaces *places, const BklTensor *tensor);
 void bkl_places_clear (BklPlaces *places);
 
-/* The tensors that all paths go through and that have rows, columns and channels, from the input on. Of several with no
- * linear layer between them, only the last is listed. The caller frees the array. */
-GPtrArray *bkl_probe_list_waists (const BklNetwork *network);
+/* One place's channels, from the tensor's values. */
+void bkl_places_copy_row (const BklPlaces *places, const float *values, guint place, float *row);
+
+/* Whether it has rows, columns and channels. */
+gboolean bkl_probe_can_see (const BklTensor *tensor);
 
 /* There are none for a detector, a segmenter, or a network without such a tensor. */
 BklTaps bkl_probe_find_taps (const BklModel *model);

@@ -25,8 +25,8 @@ bkl_onnx_fail_too_large (GError **error)
                       "save_as_external_data=True."));
 }
 
-static gsize
-stored_size (BklType type)
+gsize
+bkl_onnx_get_stored_size (BklType type)
 {
   static const guint8 sizes[] = {
     [BKL_TYPE_FLOAT] = 4,    [BKL_TYPE_UINT8] = 1,  [BKL_TYPE_INT8] = 1,   [BKL_TYPE_UINT16] = 2,
@@ -59,7 +59,7 @@ set_from_bits (BklArray *array, gint64 index, guint64 bits)
     double wide;
     float narrow;
   } real = { array->type == BKL_TYPE_BFLOAT16 ? bits << 16 : bits };
-  guint spare = 64 - 8 * stored_size (array->type);
+  guint spare = 64 - 8 * bkl_onnx_get_stored_size (array->type);
   gboolean is_signed = array->type == BKL_TYPE_INT8 || array->type == BKL_TYPE_INT16 || array->type == BKL_TYPE_INT32;
 
   if (array->type == BKL_TYPE_FLOAT16)
@@ -74,7 +74,7 @@ set_from_bits (BklArray *array, gint64 index, guint64 bits)
 BklArray *
 bkl_onnx_tensor_from_raw (BklType type, const BklShape *shape, void *raw)
 {
-  gsize size = stored_size (type);
+  gsize size = bkl_onnx_get_stored_size (type);
   BklArray *array;
 
   if (raw != NULL && (type == BKL_TYPE_FLOAT || type == BKL_TYPE_INT64))
@@ -141,7 +141,7 @@ read_array (Onnx__Tensor *tensor, const char *name, GPtrArray *files, GError **e
   if (!read_shape (tensor, name, &shape, error))
     return NULL;
   count = bkl_shape_count (&shape);
-  size = stored_size (tensor->data_type);
+  size = bkl_onnx_get_stored_size (tensor->data_type);
   field = find_field (tensor, &in_field, &field_size);
 
   if (count > 0 && tensor->data_location == LOCATION_EXTERNAL)

@@ -10,6 +10,9 @@ BklArray *bkl_onnx_tensor_read (const ProtobufCBinaryData *packed, GPtrArray *fi
 /* The strings of a tensor that the function above has refused for its type, or NULL if it has none. */
 GStrv bkl_onnx_tensor_read_texts (const ProtobufCBinaryData *packed);
 
+/* Of an element in a file. */
+gsize bkl_onnx_get_stored_size (BklType type);
+
 /* An array from packed, little-endian numbers of that type. Takes `raw`. */
 BklArray *bkl_onnx_tensor_from_raw (BklType type, const BklShape *shape, void *raw);
 

@@ -2,10 +2,6 @@
 
 #include "engine/formats/onnx/bkl-onnx-tensor.h"
 
-/* A field starts with its key: its number, and its wire type in the last three bits. */
-#define GRAPH_KEY (7 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
-#define INITIALIZER_KEY (5 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
-
 /* protobuf's own limit for a message. */
 #define MOST_BYTES G_MAXINT32
 /* Of a model or its graph: many times the most nodes, with their weights and shapes. */
@@ -35,6 +31,13 @@ append_varint (GByteArray *bytes, guint64 value)
   do
     g_byte_array_append (bytes, &(guint8){ (value & 127) | (value > 127 ? 128 : 0) }, 1);
   while ((value >>= 7) > 0);
+}
+
+void
+bkl_onnx_wire_begin_field (GByteArray *bytes, guint key, guint64 length)
+{
+  append_varint (bytes, key);
+  append_varint (bytes, length);
 }
 
 /* `content` is empty for a varint. */
@@ -97,18 +100,18 @@ bkl_onnx_wire_split (const guint8 *model, gsize size, GArray *initializers, GErr
 {
   g_autoptr (GArray) graphs = g_array_new (FALSE, FALSE, sizeof (ProtobufCBinaryData));
   g_autoptr (GByteArray) rest =
-      take_fields ((Bytes){ model, size > 0 ? model + size : model }, GRAPH_KEY, graphs, MOST_BYTES, error);
+      take_fields ((Bytes){ model, size > 0 ? model + size : model }, BKL_ONNX_GRAPH_KEY, graphs, MOST_BYTES, error);
 
   for (guint i = 0; rest != NULL && i < graphs->len; i++)
     {
       const ProtobufCBinaryData *whole = &g_array_index (graphs, ProtobufCBinaryData, i);
-      g_autoptr (GByteArray) graph = take_fields ((Bytes){ whole->data, whole->data + whole->len }, INITIALIZER_KEY,
-                                                  initializers, (gint64) MOST_BYTES - rest->len, error);
+      g_autoptr (GByteArray) graph =
+          take_fields ((Bytes){ whole->data, whole->data + whole->len }, BKL_ONNX_INITIALIZER_KEY, initializers,
+                       (gint64) MOST_BYTES - rest->len, error);
 
       if (graph == NULL)
         return NULL;
-      append_varint (rest, GRAPH_KEY);
-      append_varint (rest, graph->len);
+      bkl_onnx_wire_begin_field (rest, BKL_ONNX_GRAPH_KEY, graph->len);
       g_byte_array_append (rest, graph->data, graph->len);
     }
   return g_steal_pointer (&rest);

@@ -16,19 +16,6 @@
 /* Names grow with each function that is called. */
 #define LONGEST_CALL_NAME 1000
 
-/* The numbers of AttributeProto.AttributeType. */
-enum
-{
-  ATTRIBUTE_FLOAT = 1,
-  ATTRIBUTE_INT = 2,
-  ATTRIBUTE_STRING = 3,
-  ATTRIBUTE_TENSOR = 4,
-  ATTRIBUTE_GRAPH = 5,
-  ATTRIBUTE_FLOATS = 6,
-  ATTRIBUTE_INTS = 7,
-  ATTRIBUTE_STRINGS = 8,
-};
-
 typedef struct
 {
   BklGraph *graph;
@@ -143,30 +130,30 @@ read_attribute (Reader *reader, BklNode *node, const char *key, const Onnx__Attr
 
   switch (proto->type)
     {
-    case ATTRIBUTE_FLOAT:
+    case BKL_ONNX_ATTRIBUTE_FLOAT:
       attribute.array = new_array (BKL_TYPE_FLOAT, 0, 1, &proto->f);
       break;
-    case ATTRIBUTE_INT:
+    case BKL_ONNX_ATTRIBUTE_INT:
       attribute.array = new_array (BKL_TYPE_INT64, 0, 1, &proto->i);
       break;
-    case ATTRIBUTE_FLOATS:
+    case BKL_ONNX_ATTRIBUTE_FLOATS:
       attribute.array = new_array (BKL_TYPE_FLOAT, 1, proto->n_floats, proto->floats);
       break;
-    case ATTRIBUTE_INTS:
+    case BKL_ONNX_ATTRIBUTE_INTS:
       attribute.array = new_array (BKL_TYPE_INT64, 1, proto->n_ints, proto->ints);
       break;
-    case ATTRIBUTE_STRING:
+    case BKL_ONNX_ATTRIBUTE_STRING:
       attribute.texts = new_texts (&proto->s, 1);
       break;
-    case ATTRIBUTE_STRINGS:
+    case BKL_ONNX_ATTRIBUTE_STRINGS:
       attribute.texts = new_texts (proto->strings, proto->n_strings);
       break;
-    case ATTRIBUTE_TENSOR:
+    case BKL_ONNX_ATTRIBUTE_TENSOR:
       attribute.array = bkl_onnx_tensor_read (&proto->t, reader->files, &tensor_name, &cause);
       if (attribute.array == NULL)
         return excuse_constant (bkl_node_output (node, 0), &proto->t, cause, error);
       break;
-    case ATTRIBUTE_GRAPH:
+    case BKL_ONNX_ATTRIBUTE_GRAPH:
       attribute.graph = bkl_graph_new ();
       bkl_node_set_attribute (node, name, attribute);
       return read_subgraph (reader, node, &proto->g, attribute.graph, error);

@@ -5,6 +5,7 @@ onnx_proto = custom_target('onnx-proto',
 )
 
 engine_sources += [onnx_proto, files(
-  'bkl-module-path.c', 'bkl-onnx-call.c', 'bkl-onnx-external.c', 'bkl-onnx-tensor.c', 'bkl-onnx-wire.c', 'bkl-onnx.c',
+  'bkl-module-path.c', 'bkl-onnx-call.c', 'bkl-onnx-correction.c', 'bkl-onnx-external.c', 'bkl-onnx-tensor.c',
+  'bkl-onnx-wire.c', 'bkl-onnx-writer.c', 'bkl-onnx.c',
 )]
 engine_deps += dependency('libprotobuf-c')
