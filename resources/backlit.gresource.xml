@@ -5,6 +5,8 @@
     <file alias="bkl-audit-browser.ui">dataset/bkl-audit-browser.ui</file>
     <file alias="bkl-audit-form.ui">dataset/bkl-audit-form.ui</file>
     <file alias="bkl-dataset-page.ui">dataset/bkl-dataset-page.ui</file>
+    <file alias="bkl-group-bar.ui">dataset/bkl-group-bar.ui</file>
+    <file alias="bkl-mending-window.ui">dataset/bkl-mending-window.ui</file>
     <file alias="bkl-heatmap-pane.ui">explain/bkl-heatmap-pane.ui</file>
     <file alias="bkl-score-pane.ui">explain/bkl-score-pane.ui</file>
     <file alias="bkl-stage-strip.ui">explain/bkl-stage-strip.ui</file>

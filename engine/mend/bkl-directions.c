@@ -22,6 +22,7 @@ typedef struct
 {
   gsize length;
   const BklPlaceSample *marked, *plain;
+  const float *means;
   BklWhitening *whitening;
   float *filters; /* a row for each direction */
   float *block;   /* the same as columns */
@@ -142,8 +143,8 @@ multiply (const BklPlaceSample *sample, const double *excess, gsize a, gsize b)
   return sum * get_weight (sample);
 }
 
-/* The patterns, by least squares: the correction should bring the marked places back to the plain mean, and leave the
- * plain ones alone. `kept` has the numbers of the directions. */
+/* The patterns, by least squares: the correction should bring the marked places back to the plain mean there, and leave
+ * the plain ones alone. `kept` has the numbers of the directions. */
 static void
 regress (const Fit *fit, const double *of_marked, const double *of_plain, const gsize *kept, BklCorrection *correction)
 {
@@ -162,7 +163,8 @@ regress (const Fit *fit, const double *of_marked, const double *of_plain, const 
           float weight = (float) (of_marked[kept[a] * n_rows + i] * get_weight (fit->marked));
 
           bkl_lanes_add (moments + a * length, get_row (fit, fit->marked, i), weight, length);
-          bkl_lanes_add (moments + a * length, fit->whitening->mean, -weight, length);
+          bkl_lanes_add (moments + a * length, fit->means + g_array_index (fit->marked->places, guint, i) * length,
+                         -weight, length);
         }
     }
   bkl_cholesky_invert (matrix, n);
@@ -180,14 +182,14 @@ regress (const Fit *fit, const double *of_marked, const double *of_plain, const 
 
 void
 bkl_directions_fit (BklCorrection *correction, guint n_channels, const BklPlaceSample *marked,
-                    const BklPlaceSample *plain)
+                    const BklPlaceSample *plain, const float *means)
 {
   gsize length = bkl_lanes_round_up (n_channels), kept[N_DIRECTIONS] = { 0 };
   g_autoptr (BklWhitening) whitening =
       bkl_whitening_new ((const float *) plain->rows->data, plain->rows->len, length, SHRINKAGE);
   g_autofree float *filters = g_new0 (float, N_DIRECTIONS *length), *block = g_new0 (float, N_DIRECTIONS *length);
   g_autofree double *of_marked = NULL, *of_plain = NULL;
-  const Fit fit = { length, marked, plain, whitening, filters, block };
+  const Fit fit = { length, marked, plain, means, whitening, filters, block };
 
   *correction = (BklCorrection){ 0, n_channels, g_new0 (float, N_DIRECTIONS *length),
                                  g_new0 (float, N_DIRECTIONS *length), g_new0 (float, N_DIRECTIONS) };

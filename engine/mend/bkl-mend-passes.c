@@ -130,10 +130,25 @@ typedef struct
   const BklMendPasses *passes;
   const BklPlaces *places;
   const GPtrArray *entries;
-  gboolean is_masked;
+  float *means; /* of each place, for the plain pictures; NULL for the marked ones */
   BklPlaceSample sample;
   GRand *rand;
 } Gathering;
+
+static BklPlaceSample
+new_sample (guint row_size)
+{
+  return (BklPlaceSample){ g_array_new (FALSE, FALSE, row_size), g_array_new (FALSE, FALSE, sizeof (guint)), 0, 0 };
+}
+
+static void
+gathering_clear (Gathering *gathering)
+{
+  g_array_unref (gathering->sample.rows);
+  g_array_unref (gathering->sample.places);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Gathering, gathering_clear)
 
 /* Draws rows from the picture's places, or from those of them that show the concept. */
 static gboolean
@@ -141,27 +156,32 @@ gather (gpointer data, guint index, const BklExplanation *explanation, GError **
 {
   Gathering *gathering = data;
   const BklPlaces *places = gathering->places;
-  GArray *rows = gathering->sample.rows;
   gsize length = bkl_lanes_round_up (places->n_channels), n = 0;
   gsize most = MAX (MOST_FLOATS / length / gathering->entries->len, LEAST_ROWS);
   g_autofree guint *chosen = g_new (guint, places->n_places);
+  g_autofree float *row = g_new0 (float, length);
   Mask mask;
 
-  if (gathering->is_masked && !read_mask (gathering->passes, gathering->entries->pdata[index], &mask, error))
+  if (gathering->means == NULL && !read_mask (gathering->passes, gathering->entries->pdata[index], &mask, error))
     return FALSE;
   for (guint i = 0; i < places->n_places; i++)
-    if (!gathering->is_masked
+    if (gathering->means != NULL
         || (places->cells[i] >= 0 && covers (&mask, places->cells[i], places->width, places->height)))
       chosen[n++] = i;
+  for (gsize i = 0; gathering->means != NULL && i < places->n_places; i++)
+    {
+      bkl_places_copy_row (places, explanation->values->floats, i, row);
+      bkl_lanes_add (gathering->means + i * length, row, 1 / (float) gathering->entries->len, length);
+    }
   gathering->sample.n_pictures++;
   gathering->sample.n_places += (double) n;
   for (gsize i = 0; i < MIN (n, most); i++)
     {
       guint *drawn = &chosen[g_rand_int_range (gathering->rand, (int) i, (int) n)];
 
-      g_array_set_size (rows, rows->len + 1);
-      bkl_places_copy_row (places, explanation->values->floats, *drawn,
-                           (float *) rows->data + (rows->len - 1) * length);
+      bkl_places_copy_row (places, explanation->values->floats, *drawn, row);
+      g_array_append_vals (gathering->sample.rows, row, 1);
+      g_array_append_vals (gathering->sample.places, drawn, 1);
       *drawn = chosen[i];
     }
   return TRUE;
@@ -174,17 +194,16 @@ bkl_mend_passes_fit (const BklMendPasses *passes, const BklQuestion *question, c
   g_autoptr (BklQuestion) forward = ask_forward (question, tensor->name);
   g_autoptr (GRand) rand = g_rand_new_with_seed (0);
   guint row_size = bkl_lanes_round_up (tensor->shape.dims[tensor->channel_axis]) * sizeof (float);
-  g_autoptr (GArray) marked_rows = g_array_new (FALSE, TRUE, row_size),
-                     plain_rows = g_array_new (FALSE, TRUE, row_size);
+  g_autofree float *means = g_malloc0_n (bkl_tensor_count_places (tensor), row_size);
   g_auto (BklPlaces) places = { 0 };
-  Gathering marked = { passes, &places, passes->sets->marked, TRUE, { marked_rows, 0, 0 }, rand };
-  Gathering plain = { passes, &places, passes->sets->plain, FALSE, { plain_rows, 0, 0 }, rand };
+  g_auto (Gathering) marked = { passes, &places, passes->sets->marked, NULL, new_sample (row_size), rand };
+  g_auto (Gathering) plain = { passes, &places, passes->sets->plain, means, new_sample (row_size), rand };
 
   bkl_places_init (&places, tensor);
   if (!visit_all (passes, forward, marked.entries, marked.entries->len, gather, &marked, error)
       || !visit_all (passes, forward, plain.entries, plain.entries->len, gather, &plain, error))
     return FALSE;
-  bkl_directions_fit (correction, places.n_channels, &marked.sample, &plain.sample);
+  bkl_directions_fit (correction, places.n_channels, &marked.sample, &plain.sample, means);
   return TRUE;
 }
 

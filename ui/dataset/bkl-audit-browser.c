@@ -6,6 +6,7 @@
 #include "engine/explain/bkl-question.h"
 #include "ui/dataset/bkl-audit-tile.h"
 #include "ui/dataset/bkl-confusion-view.h"
+#include "ui/dataset/bkl-group-bar.h"
 #include "ui/widgets/bkl-counted-list.h"
 #include "ui/widgets/bkl-resources.h"
 
@@ -18,6 +19,7 @@ struct _BklAuditBrowser
   GtkAdjustment *least, *most;
   GtkStack *lists;
   BklConfusionView *matrix;
+  BklGroupBar *bar;
   GtkLabel *count, *cell_words;
   GtkWidget *grid, *nothing, *matrix_pane, *all_cells;
 
@@ -33,6 +35,12 @@ static const BklAuditGroup *
 get_group (BklAuditBrowser *self, guint position)
 {
   return position - 1 < self->audit->groups->len ? self->audit->groups->pdata[position - 1] : NULL;
+}
+
+const BklAuditGroup *
+bkl_audit_browser_get_group (BklAuditBrowser *self)
+{
+  return self->audit != NULL ? get_group (self, gtk_single_selection_get_selected (self->group_selection)) : NULL;
 }
 
 static const BklAuditGroup *
@@ -72,17 +80,17 @@ refilter (BklAuditBrowser *self)
     return;
   cell = bkl_confusion_view_get_chosen (self->matrix);
   describe_cell (self, cell);
+  bkl_group_bar_show (self->bar, self->audit, bkl_audit_browser_get_group (self));
   g_clear_pointer (&self->shown, g_ptr_array_unref);
-  self->shown = bkl_audit_filter (
-      self->audit,
-      &(BklAuditFilter){ .class_index = get_class (self),
-                         .group = get_group (self, gtk_single_selection_get_selected (self->group_selection)),
-                         .verdict = gtk_drop_down_get_selected (self->verdict),
-                         .least_confidence = gtk_adjustment_get_value (self->least) / 100,
-                         .most_confidence = gtk_adjustment_get_value (self->most) / 100,
-                         .order = gtk_drop_down_get_selected (self->order),
-                         .confusion = cell >= 0 ? self->confusion : NULL,
-                         .cell = cell });
+  self->shown = bkl_audit_filter (self->audit,
+                                  &(BklAuditFilter){ .class_index = get_class (self),
+                                                     .group = bkl_audit_browser_get_group (self),
+                                                     .verdict = gtk_drop_down_get_selected (self->verdict),
+                                                     .least_confidence = gtk_adjustment_get_value (self->least) / 100,
+                                                     .most_confidence = gtk_adjustment_get_value (self->most) / 100,
+                                                     .order = gtk_drop_down_get_selected (self->order),
+                                                     .confusion = cell >= 0 ? self->confusion : NULL,
+                                                     .cell = cell });
   bkl_counted_list_reset (self->entry_places, self->shown->len);
   /* Translators: how many pictures are shown, of how many. */
   count = g_strdup_printf (_ ("%'u of %'u"), self->shown->len, self->audit->entries->len);
@@ -122,7 +130,16 @@ let_go_of_cell (BklAuditBrowser *self)
   refilter (self);
 }
 
-/* A group lies in one class. Where the two choices exclude each other, the older gives way, and a cell always does. */
+static gboolean
+has_class (const BklAuditGroup *group, guint class_index)
+{
+  for (guint i = 0; i < group->entries->len; i++)
+    if (((const BklAuditEntry *) group->entries->pdata[i])->class_index == class_index)
+      return TRUE;
+  return FALSE;
+}
+
+/* Where a group and a class exclude each other, the older gives way, and a cell always does. */
 static void
 on_narrowed (BklAuditBrowser *self, GParamSpec *pspec G_GNUC_UNUSED, gpointer control)
 {
@@ -133,8 +150,8 @@ on_narrowed (BklAuditBrowser *self, GParamSpec *pspec G_GNUC_UNUSED, gpointer co
   bkl_confusion_view_set_chosen (self->matrix, -1);
   if (control == self->classes && self->confusion != NULL && self->confusion->n_others > 0)
     count_confusions (self);
-  group = get_group (self, gtk_single_selection_get_selected (self->group_selection));
-  if (group == NULL || get_class (self) == BKL_NO_CLASS || get_class (self) == (int) group->class_index)
+  group = bkl_audit_browser_get_group (self);
+  if (group == NULL || get_class (self) == BKL_NO_CLASS || has_class (group, get_class (self)))
     refilter (self);
   else
     g_object_set (control == self->classes ? (gpointer) self->group_selection : self->classes, "selected", 0, NULL);
@@ -177,8 +194,11 @@ bind_class (BklAuditBrowser *self, GtkListItem *item)
 static void
 bind_entry (BklAuditBrowser *self, GtkListItem *item)
 {
+  const BklAuditGroup *group = bkl_audit_browser_get_group (self);
+
   bkl_audit_tile_show_entry (BKL_AUDIT_TILE (gtk_list_item_get_child (item)), self->audit,
-                             self->shown->pdata[gtk_list_item_get_position (item)]);
+                             self->shown->pdata[gtk_list_item_get_position (item)],
+                             group != NULL ? group->by_concept : NULL);
 }
 
 static void
@@ -286,6 +306,7 @@ bkl_audit_browser_class_init (BklAuditBrowserClass *klass)
                 G_TYPE_POINTER);
   g_type_ensure (BKL_TYPE_CONFUSION_VIEW);
   g_type_ensure (BKL_TYPE_COUNTED_LIST);
+  g_type_ensure (BKL_TYPE_GROUP_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, BKL_RESOURCE_PATH "/bkl-audit-browser.ui");
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, group_places);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, entry_places);
@@ -301,6 +322,7 @@ bkl_audit_browser_class_init (BklAuditBrowserClass *klass)
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, class_places);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, lists);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, matrix);
+  gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, bar);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, matrix_pane);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, cell_words);
   gtk_widget_class_bind_template_child (widget_class, BklAuditBrowser, all_cells);

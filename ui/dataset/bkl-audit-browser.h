@@ -16,3 +16,6 @@ void bkl_audit_browser_set_audit (BklAuditBrowser *self, BklAudit *audit);
 
 /* NULL before the first. */
 BklAudit *bkl_audit_browser_get_audit (BklAuditBrowser *self);
+
+/* The chosen one, or NULL. */
+const BklAuditGroup *bkl_audit_browser_get_group (BklAuditBrowser *self);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "engine/audit/bkl-concept-words.h"
 #include "ui/draw/bkl-heatmap.h"
 #include "ui/widgets/bkl-widget.h"
 #include "ui/workbench/bkl-chore.h"
@@ -31,6 +32,7 @@ typedef struct Job
   float *mean;                /* the group's heatmap, to show in the place of the entry's; or NULL */
   char *lines[2], *details;
   gboolean is_wrong;
+  const BklConcept *sought; /* whose map is shown, or beside a mean its clearest crop; or NULL */
   int scale;
   const BklPalette *palette;
 } Job;
@@ -58,31 +60,54 @@ get_text_top (const Job *job)
   return job == NULL || job->entry != NULL ? SIDE + GAP : 0;
 }
 
-static gboolean
-paint_images (const Job *job, cairo_t *cr, GError **error)
+gboolean
+bkl_audit_paint_thumbnail (const BklAuditEntry *entry, const BklBounds *crop, cairo_t *cr, const BklRect *area,
+                           GError **error)
 {
-  const BklAudit *audit = job->audit;
-  float values[BKL_AUDIT_MAP_SIDE * BKL_AUDIT_MAP_SIDE];
-  const BklMap map = { .width = audit->header->map_width,
-                       .height = audit->header->map_height,
-                       .values = job->mean != NULL ? job->mean : values };
-  const BklLook look = bkl_look_complete (NULL, job->palette);
-  g_autoptr (GBytes) file = bkl_audit_read_thumbnail (job->entry, error);
+  static const BklBounds whole = { 0, 0, 1, 1 };
+  g_autoptr (GBytes) file = bkl_audit_read_thumbnail (entry, error);
   g_autoptr (GdkTexture) texture = file != NULL ? gdk_texture_new_from_bytes (file, error) : NULL;
   g_autoptr (cairo_surface_t) picture = NULL;
-  g_autoptr (BklHeatmap) heatmap = NULL;
-  BklRect area;
+  BklRect fitted;
+  double zoom;
 
-  if (texture == NULL || !bkl_audit_read_entry (audit, job->entry, values, NULL, error))
+  if (texture == NULL)
     return FALSE;
   picture = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, gdk_texture_get_width (texture),
                                         gdk_texture_get_height (texture));
   if (cairo_surface_status (picture) == CAIRO_STATUS_SUCCESS)
     gdk_texture_download (texture, cairo_image_surface_get_data (picture), cairo_image_surface_get_stride (picture));
   cairo_surface_mark_dirty (picture);
-  area =
-      bkl_rect_fit (&(BklRect){ 0, 0, SIDE, SIDE }, gdk_texture_get_width (texture), gdk_texture_get_height (texture));
-  bkl_paint_image (cr, picture, &area);
+  fitted = bkl_rect_fit (area, gdk_texture_get_width (texture), gdk_texture_get_height (texture));
+  crop = crop != NULL ? crop : &whole;
+  zoom = 1 / (crop->right - crop->left);
+  cairo_save (cr);
+  cairo_rectangle (cr, fitted.x, fitted.y, fitted.width, fitted.height);
+  cairo_clip (cr);
+  bkl_paint_image (cr, picture,
+                   &(BklRect){ fitted.x - crop->left * zoom * fitted.width, fitted.y - crop->top * zoom * fitted.height,
+                               zoom * fitted.width, zoom * fitted.height });
+  cairo_restore (cr);
+  return TRUE;
+}
+
+static gboolean
+paint_images (const Job *job, cairo_t *cr, GError **error)
+{
+  const BklAuditHeader *header = job->audit->header;
+  gboolean of_concept = job->sought != NULL && job->mean == NULL;
+  float values[BKL_AUDIT_MAP_SIDE * BKL_AUDIT_MAP_SIDE];
+  const BklMap map = { .width = of_concept ? header->motifs.width : header->map_width,
+                       .height = of_concept ? header->motifs.height : header->map_height,
+                       .values = job->mean != NULL ? job->mean : values };
+  const BklLook look = bkl_look_complete (NULL, job->palette);
+  g_autoptr (BklHeatmap) heatmap = NULL;
+
+  if (!(of_concept ? bkl_concept_read_map (job->sought, job->audit, job->entry, values, error)
+                   : bkl_audit_read_entry (job->audit, job->entry, values, NULL, error))
+      || !bkl_audit_paint_thumbnail (job->entry, job->sought != NULL && !of_concept ? job->sought->crops : NULL, cr,
+                                     &(BklRect){ 0, 0, SIDE, SIDE }, error))
+    return FALSE;
   heatmap = bkl_heatmap_new (&map, &look, NULL);
   bkl_heatmap_paint (heatmap, cr, &(BklRect){ SIDE + GAP, 0, SIDE, SIDE }, job->palette);
   return TRUE;
@@ -167,7 +192,7 @@ append_share (GString *text, const char *title, double share)
 }
 
 void
-bkl_audit_tile_show_entry (BklAuditTile *self, BklAudit *audit, const BklAuditEntry *entry)
+bkl_audit_tile_show_entry (BklAuditTile *self, BklAudit *audit, const BklAuditEntry *entry, const BklConcept *sought)
 {
   const BklAuditPicture *picture = entry->picture;
   g_autofree char *name = g_filename_display_name (picture->file.name);
@@ -189,7 +214,7 @@ bkl_audit_tile_show_entry (BklAuditTile *self, BklAudit *audit, const BklAuditEn
   if (picture->warning != NULL)
     g_string_append_printf (details, "\n%s", picture->warning);
   show (self, (Job){ audit, entry, .lines = { g_strconcat (picture->warning != NULL ? "⚠ " : "", name, NULL), verdict },
-                     .details = g_string_free (details, FALSE), .is_wrong = entry->is_right == 0 });
+                     .details = g_string_free (details, FALSE), .is_wrong = entry->is_right == 0, .sought = sought });
 }
 
 void
@@ -206,11 +231,14 @@ bkl_audit_tile_show_group (BklAuditTile *self, BklAudit *audit, const BklAuditGr
     {
       job.entry = group->entries->pdata[0];
       job.mean = group->heatmap;
+      job.sought = group->by_concept;
       job.lines[0] = group->rank > 0 ? g_strdup_printf ("%u. %s", group->rank, label) : g_strdup (label);
       /* Translators: two counts of pictures, and a separation. */
       job.lines[1] = isnan (group->separation)
                          ? g_strdup (count)
-                         : g_strdup_printf (_ ("%u of %u, %.1f apart"), size, group->class_size, group->separation);
+                         : g_strdup_printf (_ ("%u of %u, %.1f apart"), size,
+                                            group->by_concept != NULL ? audit->entries->len : group->class_size,
+                                            group->separation);
       g_string_printf (details, "%s\n%s", job.lines[0], count);
       append_share (details, _ ("Classed right"), group->right_share);
       append_share (details, _ ("Relevance near the border"), group->border_share);

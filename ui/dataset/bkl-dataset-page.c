@@ -5,6 +5,7 @@
 #include "ui/dataset/bkl-audit-browser.h"
 #include "ui/dataset/bkl-audit-form.h"
 #include "ui/dataset/bkl-audit-work.h"
+#include "ui/dataset/bkl-mending-window.h"
 #include "ui/widgets/bkl-banner.h"
 #include "ui/widgets/bkl-compat.h"
 #include "ui/widgets/bkl-resources.h"
@@ -25,6 +26,7 @@ struct _BklDatasetPage
   GCancellable *working, *asking; /* NULL unless that goes on */
   char *out;                      /* of the last audit that was started */
   GPtrArray *notices;
+  BklMendCase *to_mend; /* while its file is chosen */
 };
 
 G_DEFINE_FINAL_TYPE (BklDatasetPage, bkl_dataset_page, ADW_TYPE_BIN)
@@ -40,6 +42,7 @@ update (BklDatasetPage *self)
   gtk_widget_set_visible (self->progress_row, !is_idle);
   gtk_widget_action_set_enabled (widget, "audit.start", is_idle && question != NULL);
   gtk_widget_action_set_enabled (widget, "audit.open", is_idle);
+  gtk_widget_action_set_enabled (widget, "audit.mend", is_idle);
   gtk_widget_action_set_enabled (widget, "audit.report",
                                  is_idle && bkl_audit_browser_get_audit (self->browser) != NULL);
 }
@@ -184,6 +187,56 @@ report (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter
 }
 
 static void
+on_mended (gpointer self, gpointer result, const GError *error)
+{
+  if (finish (self, result, error) != NULL)
+    bkl_mending_window_present (GTK_WINDOW (gtk_widget_get_root (self)), result);
+}
+
+static void
+on_mended_file_chosen (gpointer origin, const char *const *paths)
+{
+  BklDatasetPage *self = origin;
+  BklWork work = bkl_audit_work_mend (g_steal_pointer (&self->to_mend), paths[0], show_progress, self);
+
+  bkl_chore_start_on (&self->working, self->workbench->processor->engine, &work, BKL_PRIORITY_BULK, on_mended, self);
+  begin (self, _ ("Mending"));
+}
+
+static void
+on_mend_checked (gpointer data, gpointer result, const GError *error)
+{
+  BklDatasetPage *self = data;
+  g_autofree char *name = NULL;
+
+  if (finish (self, result, error) == NULL)
+    return;
+  g_clear_pointer (&self->to_mend, bkl_mend_case_free);
+  self->to_mend = result;
+  name = bkl_file_suggest_name (self->to_mend->question->model->path, "mended", "onnx");
+  bkl_compat_choose_files (self,
+                           &(BklFileRequest){ .title = _ ("Save the Mended Model"),
+                                              .filter = bkl_file_filter_new ("ONNX", "onnx"),
+                                              .save_as = name },
+                           on_mended_file_chosen);
+}
+
+static void
+mend (GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+  BklDatasetPage *self = BKL_DATASET_PAGE (widget);
+  const BklAuditGroup *group = bkl_audit_browser_get_group (self->browser);
+  BklChore chore;
+
+  if (group == NULL)
+    return;
+  chore =
+      bkl_audit_work_check_mend (bkl_audit_browser_get_audit (self->browser), group, self->workbench->document->model);
+  bkl_chore_start (&self->working, &chore, on_mend_checked, self);
+  begin (self, _ ("Checking the model"));
+}
+
+static void
 on_asked (gpointer self, gpointer result, const GError *error)
 {
   g_autoptr (BklQuestion) question = finish (self, result, error);
@@ -253,6 +306,7 @@ bkl_dataset_page_dispose (GObject *object)
   bkl_chore_cancel (&self->asking);
   g_clear_object (&self->workbench);
   g_clear_pointer (&self->out, g_free);
+  g_clear_pointer (&self->to_mend, bkl_mend_case_free);
   g_clear_pointer (&self->notices, g_ptr_array_unref);
   G_OBJECT_CLASS (bkl_dataset_page_parent_class)->dispose (object);
 }
@@ -285,6 +339,7 @@ bkl_dataset_page_class_init (BklDatasetPageClass *klass)
   gtk_widget_class_install_action (widget_class, "audit.stop", NULL, stop);
   gtk_widget_class_install_action (widget_class, "audit.open", NULL, open_audit);
   gtk_widget_class_install_action (widget_class, "audit.report", NULL, report);
+  gtk_widget_class_install_action (widget_class, "audit.mend", NULL, mend);
   gtk_widget_class_install_action (widget_class, "audit.dismiss", NULL, dismiss);
   gtk_widget_class_install_action (widget_class, "audit.dismiss-caution", NULL, dismiss);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_Escape, 0, on_escape, NULL);

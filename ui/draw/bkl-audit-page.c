@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "engine/audit/bkl-concept-words.h"
 #include "engine/base/bkl-json.h"
 #include "engine/formats/bkl-thumbnail.h"
 #include "ui/draw/bkl-heatmap.h"
@@ -12,6 +13,7 @@
 #define MANY_EXAMPLES 8
 #define FEW_EXAMPLES 2
 #define MOST_SKIPPED 200
+#define MOST_CLASSES 10
 
 static const char head[] =
     "<!DOCTYPE html>\n<html><head><meta charset='utf-8'>\n"
@@ -29,6 +31,9 @@ static const char head[] =
     "figure { margin: 0; width: 92px; font-size: 11px; line-height: 1.25; color: #68686e }\n"
     "figure.mean { width: 188px; font-size: 13px; margin-right: 12px } figure.class { width: 130px; font-size: 13px }\n"
     "img { display: block; width: 100%; image-rendering: pixelated; outline: 1px solid #d2d2d6; margin-bottom: 4px }\n"
+    ".crop { position: relative; overflow: hidden; aspect-ratio: 1; outline: 1px solid #d2d2d6 }\n"
+    ".crop span { position: absolute } .crop img { height: 100%; image-rendering: auto }\n"
+    ".verdict { font-size: 18px; font-weight: 600 }\n"
     "b { color: #2e3034 } .wrong { color: #c01c28 }\n"
     ".scale { height: 8px; margin-bottom: 2px } .ends { display: flex; justify-content: space-between; font-size: 11px "
     "}\n"
@@ -83,12 +88,9 @@ collect (void *file, const unsigned char *data, unsigned int size)
 
 /* Returns the value that the ends of the colours stand for. */
 static double
-add_heatmap (Page *page, float *values)
+add_map (Page *page, const BklMap *map, const char *description)
 {
-  const BklMap map = { .width = page->audit->header->map_width,
-                       .height = page->audit->header->map_height,
-                       .values = values };
-  g_autoptr (BklHeatmap) heatmap = bkl_heatmap_new (&map, NULL, NULL);
+  g_autoptr (BklHeatmap) heatmap = bkl_heatmap_new (map, NULL, NULL);
   g_autoptr (GBytes) file = NULL;
   GByteArray *bytes;
 
@@ -100,8 +102,30 @@ add_heatmap (Page *page, float *values)
   bytes = g_byte_array_new ();
   cairo_surface_write_to_png_stream (heatmap->cells, collect, bytes);
   file = g_byte_array_free_to_bytes (bytes);
-  add_image (page, file, _ ("Heatmap"));
+  add_image (page, file, description);
   return heatmap->range.limit;
+}
+
+static double
+add_heatmap (Page *page, float *values)
+{
+  const BklAuditHeader *header = page->audit->header;
+
+  return add_map (page, &(BklMap){ .width = header->map_width, .height = header->map_height, .values = values },
+                  _ ("Heatmap"));
+}
+
+static gboolean
+add_concept_map (Page *page, const BklConcept *one, const BklAuditEntry *entry, GError **error)
+{
+  const BklMotifShape *shape = &page->audit->header->motifs;
+  float values[BKL_MOTIF_MOST_CELLS];
+
+  if (!bkl_concept_read_map (one, page->audit, entry, values, error))
+    return FALSE;
+  add_map (page, &(BklMap){ .width = shape->width, .height = shape->height, .values = values },
+           _ ("Where the concept is"));
+  return TRUE;
 }
 
 static void
@@ -115,7 +139,7 @@ add_mean (Page *page, const BklAuditGroup *group)
 }
 
 static gboolean
-add_example (Page *page, const BklAuditEntry *entry, GError **error)
+add_example (Page *page, const BklAuditGroup *group, const BklAuditEntry *entry, GError **error)
 {
   g_autofree float *values =
       g_malloc_n (page->audit->header->map_height, page->audit->header->map_width * sizeof (float));
@@ -127,6 +151,8 @@ add_example (Page *page, const BklAuditEntry *entry, GError **error)
     return FALSE;
   add (page, "<figure>");
   add_image (page, thumbnail, name);
+  if (group->by_concept != NULL && !add_concept_map (page, group->by_concept, entry, error))
+    return FALSE;
   add_heatmap (page, values);
   add (page, "<figcaption>%s", name);
   if (entry->is_right == 0 || !isnan (entry->error))
@@ -149,7 +175,7 @@ add_row (Page *page, const BklAuditGroup *group, guint most, GError **error)
                                : g_strdup_printf (_ ("Mean of the rest: the %u in no group"), group->entries->len));
   add (page, "</figcaption></figure>\n");
   for (gsize i = 0; i < n; i++)
-    if (!add_example (page, group->entries->pdata[i * group->entries->len / n], error))
+    if (!add_example (page, group, group->entries->pdata[i * group->entries->len / n], error))
       return FALSE;
   add (page, "</div>\n");
   return TRUE;
@@ -186,6 +212,44 @@ add_facts (Page *page, const BklAuditGroup *group)
   add (page, "</table></div>\n");
 }
 
+/* Whole percentages, which have no decimal point in any locale. */
+static gboolean
+add_crop (Page *page, const BklAuditEntry *entry, const BklBounds *crop, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (entry->picture->file.name);
+  g_autoptr (GBytes) thumbnail = bkl_audit_read_thumbnail (entry, error);
+  double zoom = 100 / (crop->right - crop->left);
+
+  if (thumbnail == NULL)
+    return FALSE;
+  add (page, "<figure><div class='crop'><span style='left: -%.0f%%; top: -%.0f%%; width: %.0f%%; height: %.0f%%'>",
+       fabs (crop->left) * zoom, fabs (crop->top) * zoom, zoom, zoom);
+  add_image (page, thumbnail, name);
+  add (page, "</span></div></figure>\n");
+  return TRUE;
+}
+
+static gboolean
+add_concept (Page *page, const BklAuditGroup *group, GError **error)
+{
+  const BklConcept *one = group->by_concept;
+
+  for (guint i = 0; i < MIN (one->classes->len, MOST_CLASSES); i++)
+    add_element (page, "p", bkl_concept_word_class (page->audit, &g_array_index (one->classes, BklConceptClass, i)));
+  if (one->classes->len > MOST_CLASSES)
+    add (page, "<p>%s</p>", _ ("report.json lists the other classes."));
+  if (one->is_shortcut)
+    add (page, "<p>%s <code>backlit-cli mend AUDIT --group %u -o mended.onnx</code></p>",
+         _ ("To take it out of the model:"), group->rank);
+  add (page, "<div class='row'><figure class='mean'><b>%s</b><br>%s</figure>\n", _ ("Its clearest crops"),
+       _ ("Below each picture is where it shows the concept, and then its heatmap."));
+  for (guint i = 0; i < MIN (group->entries->len, BKL_CONCEPT_CROPS); i++)
+    if (!add_crop (page, group->entries->pdata[i], &one->crops[i], error))
+      return FALSE;
+  add (page, "</div>\n");
+  return TRUE;
+}
+
 static gboolean
 add_group (Page *page, const BklAuditGroup *group, GError **error)
 {
@@ -194,7 +258,8 @@ add_group (Page *page, const BklAuditGroup *group, GError **error)
 
   add (page, "<section id='group-%u'><h3>%u. %s</h3>", group->rank, group->rank, label);
   add_element (page, "p", bkl_audit_word_size (page->audit, group));
-  if (!add_row (page, group, is_leading ? MANY_EXAMPLES : FEW_EXAMPLES, error)
+  if ((group->by_concept != NULL && !add_concept (page, group, error))
+      || !add_row (page, group, is_leading ? MANY_EXAMPLES : FEW_EXAMPLES, error)
       || (is_leading && group->rest->entries->len > 0 && !add_row (page, group->rest, MANY_EXAMPLES, error)))
     return FALSE;
   add_facts (page, group);
@@ -268,20 +333,24 @@ add_top (Page *page)
 {
   const BklAudit *audit = page->audit;
   g_autofree char *title = g_strdup_printf (_ ("Audit of %s"), audit->header->title);
-  g_autofree char *summary = bkl_audit_summarise (audit);
+  g_autofree char *summary = bkl_audit_summarise (audit), *verdict = bkl_audit_word_shortcuts (audit);
 
   add (page, ".scale { background: linear-gradient(to right");
   for (guint i = 0; i < BKL_N_COLOUR_STOPS; i++)
     add (page, ", #%06x", page->colours->stops[i]);
   add (page, ") }\n</style>\n<title>%s</title></head>\n<body><h1>%s</h1>\n<p>%s</p>\n", title, title, summary);
+  add (page, "<p class='verdict'>%s</p>\n", verdict);
   for (guint i = 0; i < audit->notices->len; i++)
     add (page, "<p class='warning'>%s</p>\n", ((const BklNotice *) audit->notices->pdata[i])->text);
-  add (page, "<h2>%s</h2>\n<p>%s</p>\n", _ ("Groups that stand apart"),
-       audit->groups->len == 0
-           ? _ ("Within no class does a group of pictures stand apart.")
-           : _ ("Each was explained otherwise than the rest of its class. The separation counts standard deviations: "
-                "from 4 on, the two hardly overlap. Red speaks for the class and blue against it; a scale gives a "
-                "cell’s share of all relevance."));
+  add (
+      page, "<h2>%s</h2>\n<p>%s</p>\n", _ ("Groups that stand apart"),
+      audit->groups->len == 0
+          ? _ ("Within no class does a group of pictures stand apart.")
+          : _ (
+              "The pictures of a concept share something that the network sees, wherever it lies. Those of any other "
+              "group were explained otherwise than the rest of their class. The separation counts standard deviations: "
+              "from 4 on, the two hardly overlap. Red speaks for the class and blue against it; a scale gives a "
+              "cell’s share of all relevance."));
 }
 
 char *
