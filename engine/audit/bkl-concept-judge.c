@@ -343,7 +343,7 @@ bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_s
   g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (g_free);
   Hearing hearing = { .one = one, .audit = trial->audit, .shape = &trial->audit->header->motifs, .tallies = tallies };
   const BklMoments *with = &hearing.all.scores[1];
-  gboolean is_suspect = FALSE;
+  gboolean is_suspect = FALSE, is_foreign;
   BklMoments without;
 
   if ((one->separation = cut.separation) < least_separation)
@@ -361,8 +361,9 @@ bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_s
     return FALSE;
   one->likeness = measure_likeness (&hearing);
   one->resemblance = bkl_moments_get_mean (&without) / bkl_moments_get_mean (with);
-  one->is_shortcut = is_suspect && one->likeness <= MOST_LIKENESS
-                     && (one->separation >= FAR_APART || one->resemblance <= MOST_RESEMBLANCE);
+  is_foreign = one->likeness <= MOST_LIKENESS && (one->separation >= FAR_APART || one->resemblance <= MOST_RESEMBLANCE);
+  one->is_like_mark = is_foreign && one->separation >= SEPARATION_FOR;
+  one->is_shortcut = is_foreign && is_suspect;
   list_members (one, trial, cut.size);
   return find_crops (one, trial->audit, error);
 }

@@ -15,6 +15,21 @@ bkl_audit_count_shortcuts (const BklAudit *audit)
   return count;
 }
 
+static char *
+word_none (const BklAudit *audit)
+{
+  for (guint i = 0; i < audit->groups->len; i++)
+    {
+      const BklAuditGroup *group = audit->groups->pdata[i];
+
+      if (group->by_concept != NULL && group->by_concept->is_like_mark)
+        return g_strdup_printf (_ ("No shortcut was found. Group %u looks like a mark, but hardly moves the answer, or "
+                                   "is on all of a class."),
+                                group->rank);
+    }
+  return g_strdup (_ ("No shortcut was found."));
+}
+
 char *
 bkl_audit_word_shortcuts (const BklAudit *audit)
 {

@@ -28,10 +28,11 @@ struct BklConcept
   double effect; /* how far it moves the answer on its pictures, whichever way */
 
   /* Once all pictures have been scored. */
-  GArray *members;    /* BklConceptMember, the clearest first */
-  GArray *classes;    /* BklConceptClass, the one with most members first */
-  double likeness;    /* how much more alike its pictures are than their classmates, apart from it */
-  double resemblance; /* their classmates' mean score, over theirs */
+  GArray *members;       /* BklConceptMember, the clearest first */
+  GArray *classes;       /* BklConceptClass, the one with most members first */
+  double likeness;       /* how much more alike its pictures are than their classmates, apart from it */
+  double resemblance;    /* their classmates' mean score, over theirs */
+  gboolean is_like_mark; /* it stands far apart, as if it had been put there */
   gboolean is_shortcut;
   BklBounds crops[BKL_CONCEPT_CROPS]; /* around it in the first members, in shares of the model's input */
 };
