@@ -7,6 +7,7 @@
 #include "ui/draw/bkl-audit-report.h"
 
 #define N_LEADING 10
+#define N_CLASSES 3
 
 static void
 report_groups (BklCliReport *report, const BklAudit *audit)
@@ -36,7 +37,7 @@ report_shortcuts (BklCliReport *report, const BklAudit *audit)
   for (guint i = 0; i < MIN (bkl_audit_count_shortcuts (audit), N_LEADING); i++)
     {
       g_autofree char *effects =
-          bkl_concept_word_effects (audit, ((const BklAuditGroup *) audit->groups->pdata[i])->by_concept);
+          bkl_concept_word_effects (audit, ((const BklAuditGroup *) audit->groups->pdata[i])->by_concept, N_CLASSES);
 
       bkl_cli_report_say (report, "%5u  %s", i + 1, effects);
     }

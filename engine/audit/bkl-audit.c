@@ -109,6 +109,10 @@ bkl_audit_word_group (const BklAudit *audit, const BklAuditGroup *group)
 {
   g_autofree char *label = bkl_audit_dup_label (audit, group->class_index);
 
+  if (group->by_concept != NULL
+      && 2 * g_array_index (group->by_concept->classes, BklConceptClass, 0).size <= group->entries->len)
+    return g_strdup_printf (group->by_concept->is_shortcut ? _ ("Shortcut in %u classes") : _ ("Concept in %u classes"),
+                            group->by_concept->classes->len);
   if (group->by_concept != NULL)
     /* Translators: the label of the class in which it is commonest. */
     return g_strdup_printf (group->by_concept->is_shortcut ? _ ("Shortcut in %s") : _ ("Concept in %s"), label);

@@ -6,8 +6,11 @@
 #include "engine/base/bkl-statistics.h"
 
 #define N_SEEDS 480
-#define N_GROWN (2 * BKL_LANES)
+#define N_WAVES 2
 #define N_ROUNDS 5
+
+/* Of two seeds that are so alike, one is enough. */
+#define SAME_COSINE 0.5
 
 typedef struct
 {
@@ -43,7 +46,7 @@ score (const Search *search, BklConcept *const *concepts, guint n_concepts)
 static GPtrArray *
 sow (const Search *search)
 {
-  GPtrArray *seeds = g_ptr_array_new_with_free_func ((GDestroyNotify) bkl_concept_free);
+  GPtrArray *seeds = g_ptr_array_new ();
   guint count = search->shape->count, each = MIN ((N_SEEDS - 1) / search->n + 1, count);
 
   for (const BklSighting *sighting = search->pool; sighting < search->pool + search->n; sighting++)
@@ -64,46 +67,39 @@ sow (const Search *search)
   return seeds;
 }
 
-/* The seeds that cut the pictures most cleanly, without those that would grow into the same concept. A seed's own
- * picture has no score. */
-static GPtrArray *
-select_seeds (const Search *search, GPtrArray *seeds)
+/* Their numbers, those that cut the pictures most cleanly first. A seed's own picture has no score. */
+static guint *
+rank_seeds (const Search *search, const GPtrArray *seeds)
 {
-  GPtrArray *chosen = g_ptr_array_new ();
   g_autofree double *gains = g_new (double, seeds->len);
-  g_autofree guint *order = NULL;
 
   for (guint i = 0, own = 0; i < seeds->len; i++)
     {
-      BklConcept *seed = seeds->pdata[i];
       float *scores = search->scores + i % BKL_LANES * search->n;
-      BklConceptCut cut;
 
       if (i % BKL_LANES == 0)
         score (search, (BklConcept **) seeds->pdata + i, seeds->len - i);
-      while (!g_hash_table_contains (seed->makers, search->pool[own].entry->picture))
+      while (!g_hash_table_contains (((const BklConcept *) seeds->pdata[i])->makers, search->pool[own].entry->picture))
         own++;
       scores[own] = scores[search->n - 1];
-      cut = bkl_concept_cut (scores, search->n - 1, 0);
-      gains[i] = cut.gain;
-      seed->threshold = cut.threshold;
+      gains[i] = bkl_concept_cut (scores, search->n - 1, 0).gain;
     }
-  order = bkl_statistics_order (gains, seeds->len);
-  for (guint i = 0; i < seeds->len && chosen->len < N_GROWN && isfinite (gains[order[i]]); i++)
-    {
-      const BklConcept *seed = seeds->pdata[order[i]];
-      gboolean is_new = TRUE;
+  return bkl_statistics_order (gains, seeds->len);
+}
 
-      for (guint k = 0; k < chosen->len; k++)
-        is_new &= bkl_lanes_dot (seed->sum, ((const BklConcept *) chosen->pdata[k])->sum, search->shape->length)
-                  < ((const BklConcept *) chosen->pdata[k])->threshold;
-      if (is_new)
-        g_ptr_array_add (chosen, g_steal_pointer (&seeds->pdata[order[i]]));
+/* Whether it lies outside each concept that has been grown, and away from each other seed. */
+static gboolean
+is_new (const BklConcept *seed, const GPtrArray *chosen, gsize length)
+{
+  for (guint i = 0; i < chosen->len; i++)
+    {
+      const BklConcept *other = chosen->pdata[i];
+
+      if (bkl_lanes_dot (seed->sum, other->sum, length) > (other->separation > 0 ? other->threshold : SAME_COSINE)
+                                                              * sqrt (bkl_lanes_dot (other->sum, other->sum, length)))
+        return FALSE;
     }
-  for (guint i = 0; i < seeds->len; i++)
-    g_clear_pointer (&seeds->pdata[i], bkl_concept_free);
-  g_ptr_array_set_free_func (seeds, NULL);
-  return chosen;
+  return TRUE;
 }
 
 /* A seed is first joined by its nearest neighbours. */
@@ -149,27 +145,43 @@ grow (const Search *search, gsize lane, BklConcept *one, gboolean is_last)
   one->effect = fabs (effect) / cut.size;
 }
 
+static void
+raise_block (const Search *search, BklConcept *const *seeds, guint n)
+{
+  for (guint round = 0; n > 0 && round <= N_ROUNDS; round++)
+    {
+      score (search, seeds, n);
+      for (guint lane = 0; lane < n; lane++)
+        if (round == 0)
+          sprout (search, lane, seeds[lane]);
+        else
+          grow (search, lane, seeds[lane], round == N_ROUNDS);
+    }
+}
+
 void
 bkl_concept_search (const BklMotifShape *shape, const BklSighting *pool, guint n, GPtrArray *concepts)
 {
   g_autofree float *scores = g_new (float, (gsize) BKL_LANES *n), *effects = g_new (float, (gsize) BKL_LANES *n);
   g_autofree guint *bests = g_new (guint, (gsize) BKL_LANES * n);
   const Search search = { shape, pool, n, scores, effects, bests };
-  g_autoptr (GPtrArray) seeds = NULL, chosen = NULL;
+  g_autoptr (GPtrArray) seeds = NULL, chosen = g_ptr_array_new ();
+  g_autofree guint *order = NULL;
 
   if (n <= 2 * BKL_SMALLEST_GROUP)
     return;
   seeds = sow (&search);
-  chosen = select_seeds (&search, seeds);
-  for (guint round = 0; round <= N_ROUNDS; round++)
-    for (guint i = 0; i < chosen->len; i++)
-      {
-        if (i % BKL_LANES == 0)
-          score (&search, (BklConcept **) chosen->pdata + i, chosen->len - i);
-        if (round == 0)
-          sprout (&search, i % BKL_LANES, chosen->pdata[i]);
-        else
-          grow (&search, i % BKL_LANES, chosen->pdata[i], round == N_ROUNDS);
-      }
+  order = rank_seeds (&search, seeds);
+  for (guint wave = 0, next = 0; wave < N_WAVES; wave++)
+    {
+      guint first = chosen->len;
+
+      for (; next < seeds->len && chosen->len - first < BKL_LANES; next++)
+        if (is_new (seeds->pdata[order[next]], chosen, shape->length))
+          g_ptr_array_add (chosen, g_steal_pointer (&seeds->pdata[order[next]]));
+      raise_block (&search, (BklConcept **) chosen->pdata + first, chosen->len - first);
+    }
   g_ptr_array_extend (concepts, chosen, NULL, NULL);
+  for (guint i = 0; i < seeds->len; i++)
+    g_clear_pointer (&seeds->pdata[i], bkl_concept_free);
 }

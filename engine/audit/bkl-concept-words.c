@@ -3,7 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define MOST_CLASSES_NAMED 2
+/* A class with fewer of its pictures is summed up with the others. */
+#define LEAST_NAMED 3
 
 guint
 bkl_audit_count_shortcuts (const BklAudit *audit)
@@ -45,14 +46,14 @@ bkl_audit_word_shortcuts (const BklAudit *audit)
       return g_strdup (_ ("There are too few pictures to look for shortcuts."));
     default:
       return count == 0
-                 ? g_strdup (_ ("No shortcut was found."))
+                 ? word_none (audit)
                  : g_strdup_printf (
                      ngettext ("%u concept looks like a shortcut.", "%u concepts look like shortcuts.", count), count);
     }
 }
 
-char *
-bkl_concept_word_class (const BklAudit *audit, const BklConceptClass *class)
+static char *
+word_class (const BklAudit *audit, const BklConceptClass *class)
 {
   g_autofree char *label = bkl_audit_dup_label (audit, class->class_index);
   g_autofree char *rival = class->rival >= 0 ? bkl_audit_dup_label (audit, class->rival) : NULL;
@@ -70,20 +71,28 @@ bkl_concept_word_class (const BklAudit *audit, const BklConceptClass *class)
 }
 
 char *
-bkl_concept_word_effects (const BklAudit *audit, const BklConcept *one)
+bkl_concept_word_effects (const BklAudit *audit, const BklConcept *one, guint most_classes)
 {
   GString *text = g_string_new (NULL);
-  guint n_named = MIN (one->classes->len, MOST_CLASSES_NAMED), n_more = one->classes->len - n_named;
+  double effect = 0;
+  guint n_left = 0;
 
-  for (guint i = 0; i < n_named; i++)
+  for (guint i = 0; i < one->classes->len; i++)
     {
-      g_autofree char *sentence = bkl_concept_word_class (audit, &g_array_index (one->classes, BklConceptClass, i));
+      const BklConceptClass *class = &g_array_index (one->classes, BklConceptClass, i);
+      g_autofree char *sentence = i < most_classes && class->size >= LEAST_NAMED ? word_class (audit, class) : NULL;
 
-      g_string_append_printf (text, "%s%s", i > 0 ? " " : "", sentence);
+      if (sentence != NULL)
+        g_string_append_c (g_string_append (text, sentence), ' ');
+      n_left += sentence == NULL ? class->size : 0;
+      effect += sentence == NULL ? class->size * class->effect : 0;
     }
-  if (n_more > 0)
-    g_string_append_printf (g_string_append_c (text, ' '),
-                            ngettext ("It turns up in %u more class.", "It turns up in %u more classes.", n_more),
-                            n_more);
-  return g_string_free (text, FALSE);
+  if (n_left > 0)
+    g_string_append_printf (text,
+                            text->len > 0
+                                ? ngettext ("On %u picture of another class, it moves that by about %+.2g.",
+                                            "On %u pictures of other classes, it moves those by about %+.2g.", n_left)
+                                : _ ("On %u pictures of many classes, it moves those by about %+.2g."),
+                            n_left, effect / n_left);
+  return g_strchomp (g_string_free (text, FALSE));
 }

@@ -6,6 +6,7 @@
 #include "ui/widgets/bkl-widget.h"
 #include "ui/workbench/bkl-chore.h"
 
+#define N_CLASSES 2
 #define SIDE 52
 #define STEP (SIDE + 4)
 
@@ -79,7 +80,7 @@ void
 bkl_group_bar_show (BklGroupBar *self, BklAudit *audit, const BklAuditGroup *group)
 {
   gboolean has_crops = group != NULL && group->by_concept != NULL;
-  g_autofree char *words = has_crops       ? bkl_concept_word_effects (audit, group->by_concept)
+  g_autofree char *words = has_crops       ? bkl_concept_word_effects (audit, group->by_concept, N_CLASSES)
                            : group != NULL ? bkl_audit_word_size (audit, group)
                                            : bkl_audit_word_shortcuts (audit);
 

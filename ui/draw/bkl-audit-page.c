@@ -234,10 +234,7 @@ add_concept (Page *page, const BklAuditGroup *group, GError **error)
 {
   const BklConcept *one = group->by_concept;
 
-  for (guint i = 0; i < MIN (one->classes->len, MOST_CLASSES); i++)
-    add_element (page, "p", bkl_concept_word_class (page->audit, &g_array_index (one->classes, BklConceptClass, i)));
-  if (one->classes->len > MOST_CLASSES)
-    add (page, "<p>%s</p>", _ ("report.json lists the other classes."));
+  add_element (page, "p", bkl_concept_word_effects (page->audit, one, MOST_CLASSES));
   if (one->is_shortcut)
     add (page, "<p>%s <code>backlit-cli mend AUDIT --group %u -o mended.onnx</code></p>",
          _ ("To take it out of the model:"), group->rank);
