@@ -151,12 +151,13 @@ add_concept_groups (BklAudit *audit, gsize n_cells)
       BklAuditGroup *group = g_new (BklAuditGroup, 1);
 
       *group = (BklAuditGroup){ .class_index = chief->class_index,
-                                .class_size = chief->class_size,
                                 .by_concept = one,
                                 .separation = one->separation,
                                 .entries = g_ptr_array_sized_new (one->members->len),
                                 .heatmap = g_new0 (float, n_cells) };
       g_ptr_array_add (audit->groups, group);
+      for (guint k = 0; k < one->classes->len; k++)
+        group->class_size += chief[k].class_size;
       for (guint k = 0; k < one->members->len; k++)
         {
           BklAuditEntry *entry = (BklAuditEntry *) g_array_index (one->members, BklConceptMember, k).entry;

@@ -131,8 +131,6 @@ bkl_audit_word_size (const BklAudit *audit, const BklAuditGroup *group)
     return g_strdup_printf (has_objects ? ngettext ("%u object", "%u objects", group->class_size)
                                         : ngettext ("%u picture", "%u pictures", group->class_size),
                             group->class_size);
-  if (group->by_concept != NULL)
-    return g_strdup_printf (_ ("%u pictures, with a separation of %.1f"), group->entries->len, group->separation);
   if (isnan (group->separation))
     return g_strdup_printf (has_objects ? _ ("%u of %u objects") : _ ("%u of %u pictures"), group->entries->len,
                             group->class_size);

@@ -52,10 +52,10 @@ typedef struct
 
 struct BklAuditGroup
 {
-  guint rank; /* from 1; 0 for the rest of a class, and for a whole one */
-  guint class_index, class_size;
-  const BklAuditGroup *rest; /* of its class; it may be empty */
-  BklOutcome outcome;        /* that all its objects have, if they are together for that; then it has no separation */
+  guint rank;                    /* from 1; 0 for the rest of a class, and for a whole one */
+  guint class_index, class_size; /* of a concept: its commonest class, and the size of all that it turns up in */
+  const BklAuditGroup *rest;     /* of its class; it may be empty */
+  BklOutcome outcome; /* that all its objects have, if they are together for that; then it has no separation */
   const BklConcept *by_concept; /* likewise, or NULL; its members are the entries, and may be of other classes too */
   double separation;
   GPtrArray *entries; /* the most typical first */

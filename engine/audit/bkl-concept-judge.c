@@ -9,13 +9,17 @@
 #define LEAST_LOGITS 0.4
 #define LEAST_DEVIATIONS 0.15
 
-/* The parts of objects seldom speak against their own class, and often for it. */
-#define SEPARATION_AGAINST 3.3
-#define SEPARATION_FOR 4.0
+/* How foreign a concept must be. A part of an object comes in degrees, so that its classmates have something like it.
+ */
+typedef struct
+{
+  double least_separation, most_resemblance;
+} Bar;
 
-/* A part of an object comes in degrees, so its classmates have something like it. They may score this much of what its
- * members do, unless it stands far apart all the same. */
-#define MOST_RESEMBLANCE 0.22
+/* Such parts seldom speak against their own class, and often for it. */
+static const Bar bar_against = { 3.3, 0.27 }, bar_for = { 4.0, 0.22 };
+
+/* From here on, no resemblance counts. */
 #define FAR_APART 6.0
 
 /* What so much of a class has belongs to it. */
@@ -227,6 +231,13 @@ read_members (Hearing *hearing, const Tally *tally, guint most, const Baseline *
   return TRUE;
 }
 
+static gboolean
+clears (const BklConcept *one, const Bar *bar)
+{
+  return one->separation >= FAR_APART
+         || (one->separation >= bar->least_separation && one->resemblance <= bar->most_resemblance);
+}
+
 /* Clearly, and by two standard errors. */
 static gboolean
 moves_answer (const BklConcept *one, const BklMoments *effects, double least_effect)
@@ -235,7 +246,7 @@ moves_answer (const BklConcept *one, const BklMoments *effects, double least_eff
 
   return effects->count >= BKL_SMALLEST_GROUP
          && fabs (mean) >= MAX (least_effect, 2 * get_deviation (effects) / sqrt (effects->count))
-         && one->separation >= (mean < 0 ? SEPARATION_AGAINST : SEPARATION_FOR);
+         && clears (one, mean < 0 ? &bar_against : &bar_for);
 }
 
 /* Lists the classes. It is a suspect if it moves the answer in one to which it does not belong. */
@@ -343,7 +354,7 @@ bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_s
   g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func (g_free);
   Hearing hearing = { .one = one, .audit = trial->audit, .shape = &trial->audit->header->motifs, .tallies = tallies };
   const BklMoments *with = &hearing.all.scores[1];
-  gboolean is_suspect = FALSE, is_foreign;
+  gboolean is_suspect = FALSE;
   BklMoments without;
 
   if ((one->separation = cut.separation) < least_separation)
@@ -357,13 +368,12 @@ bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_s
                                    get_deviation (&without), MIN (with->count, hearing.all.scores[0].count)));
   if (one->separation < least_separation)
     return TRUE;
+  one->resemblance = bkl_moments_get_mean (&without) / bkl_moments_get_mean (with);
   if (!weigh_classes (&hearing, trial->least_effect, &is_suspect, error))
     return FALSE;
   one->likeness = measure_likeness (&hearing);
-  one->resemblance = bkl_moments_get_mean (&without) / bkl_moments_get_mean (with);
-  is_foreign = one->likeness <= MOST_LIKENESS && (one->separation >= FAR_APART || one->resemblance <= MOST_RESEMBLANCE);
-  one->is_like_mark = is_foreign && one->separation >= SEPARATION_FOR;
-  one->is_shortcut = is_foreign && is_suspect;
+  one->is_like_mark = one->likeness <= MOST_LIKENESS && clears (one, &bar_for);
+  one->is_shortcut = one->likeness <= MOST_LIKENESS && is_suspect;
   list_members (one, trial, cut.size);
   return find_crops (one, trial->audit, error);
 }

@@ -267,6 +267,7 @@ hand_over (BklNetwork *network, BklTensor **tensors)
 
       if (tensors[i] != NULL)
         bkl_graph_alias (network->graph, source->name, tensors[i]->real != NULL ? tensors[i]->real : tensors[i]);
+      source->type = source->value != NULL ? (int) source->value->type : source->type;
       g_clear_pointer (&source->value, bkl_array_unref);
     }
 }

@@ -38,7 +38,7 @@ struct BklTensor
   BklNode *producer;
 
   /* In a file's graph. */
-  int type;      /* of an input: a BklType, or another of ONNX's */
+  int type;      /* of an input, or a constant that has lost its value: a BklType, or another of ONNX's */
   char *problem; /* why a constant has no value */
   GStrv texts;   /* of a constant of strings */
 

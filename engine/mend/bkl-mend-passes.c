@@ -213,8 +213,21 @@ typedef struct
   const GPtrArray *entries;
   guint side;     /* 0 before, 1 after */
   guint *answers; /* before */
-  BklMoments right[2], errors[2], changed;
+  BklMoments right[2], errors[2], leads[2], changed;
 } Scoring;
+
+static double
+measure_lead (const BklExplanation *explanation)
+{
+  const BklPrediction *prediction = &explanation->prediction;
+  const BklModel *model = explanation->question->model;
+  guint own = explanation->target.class_index;
+
+  return prediction->logits[own]
+         - (model->settings.head != BKL_HEAD_SIGMOID && model->n_classes > 1
+                ? prediction->logits[prediction->ranking[prediction->ranking[0] == own]]
+                : 0);
+}
 
 static gboolean
 take_answer (gpointer data, guint index, const BklExplanation *explanation, GError **error G_GNUC_UNUSED)
@@ -231,6 +244,8 @@ take_answer (gpointer data, guint index, const BklExplanation *explanation, GErr
     if (!isnan (g_array_index (file->values, double, i)))
       bkl_moments_take (&scoring->errors[scoring->side],
                         fabs (explanation->prediction.logits[i] - g_array_index (file->values, double, i)));
+  if (model->settings.task == BKL_TASK_CLASSIFY)
+    bkl_moments_take (&scoring->leads[scoring->side], measure_lead (explanation));
   if (scoring->side == 0)
     scoring->answers[index] = answer;
   else if (model->settings.task != BKL_TASK_REGRESS)
@@ -244,6 +259,7 @@ sum_up (const Scoring *scoring)
   return (BklMendScore){ scoring->entries->len,
                          { bkl_moments_get_mean (&scoring->right[0]), bkl_moments_get_mean (&scoring->right[1]) },
                          { bkl_moments_get_mean (&scoring->errors[0]), bkl_moments_get_mean (&scoring->errors[1]) },
+                         { bkl_moments_get_mean (&scoring->leads[0]), bkl_moments_get_mean (&scoring->leads[1]) },
                          bkl_moments_get_mean (&scoring->changed) };
 }
 
@@ -256,6 +272,7 @@ blend (const BklMendScore *group, const BklMendScore *others, double share)
   for (guint i = 0; i < 2; i++)
     {
       all.accuracy[i] = share * group->accuracy[i] + (1 - share) * others->accuracy[i];
+      all.lead[i] = share * group->lead[i] + (1 - share) * others->lead[i];
       all.error[i] = share * group->error[i] + (1 - share) * others->error[i];
     }
   return all;

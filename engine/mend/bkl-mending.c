@@ -148,6 +148,8 @@ bkl_mending_tabulate (const BklMending *mending)
   add_row (cells, _ ("Mean absolute error"), mending->all.error, FALSE);
   add_row (cells, _ ("Error in the group"), mending->group.error, FALSE);
   add_row (cells, _ ("Error outside the group"), mending->others.error, FALSE);
+  add_row (cells, _ ("Lead of the class in the group, in logits"), mending->group.lead, FALSE);
+  add_row (cells, _ ("Lead of the class outside the group"), mending->others.lead, FALSE);
   add_row (cells, _ ("Answers changed in the group"), (double[]){ NAN, mending->group.changed }, TRUE);
   add_row (cells, _ ("Answers changed outside the group"), (double[]){ NAN, mending->others.changed }, TRUE);
   add_row (cells, relevance, mending->relevance, TRUE);
@@ -171,6 +173,7 @@ set_score (JsonObject *object, const char *name, const BklMendScore *score)
   json_object_set_int_member (own, "pictures", score->n_pictures);
   set_pair (own, "accuracy", score->accuracy);
   set_pair (own, "error", score->error);
+  set_pair (own, "lead", score->lead);
   bkl_json_set_number (own, "changed", score->changed);
 }
 

@@ -12,6 +12,7 @@ typedef struct
   guint n_pictures;
   double accuracy[2];
   double error[2]; /* a regression's mean absolute one */
+  double lead[2];  /* the mean of the explained class's logit, less the largest other one under a softmax */
   double changed;  /* the share of pictures whose likeliest class is another */
 } BklMendScore;
 

@@ -129,6 +129,7 @@ test_audit (gconstpointer version)
   outcome = bkl_test_cli_json (bkl_test_cli ("%s --json", audit));
   g_assert_cmpint (json_node_get_int (bkl_test_json_at (outcome, "$.kept")), ==, 3);
   g_assert_cmpint (json_node_get_int (bkl_test_json_at (outcome, "$.explained")), ==, 1);
+  bkl_test_assert_holds (bkl_test_cli ("report audit")->out, "Pictures explained: 4.");
   bkl_test_assert_holds (bkl_test_cli ("%s --preset epsilon", audit)->err, "for preset it has");
 }
 
@@ -167,6 +168,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/stored/2/default", "version-2", test_default);
   g_test_add_data_func ("/stored/2/audit", "version-2", test_audit);
   g_test_add_data_func ("/stored/3/audit", "version-3", test_audit);
+  g_test_add_data_func ("/stored/4/audit", "version-4", test_audit);
   g_test_add_func ("/stored/1/numbered", test_numbered);
   g_test_add_func ("/stored/1/value", test_value);
   return g_test_run ();

@@ -4,6 +4,7 @@ trial_lib = static_library('trial', 'backend/plain-loops.c', 'backend/random-tri
 
 # Each with its suites. Downloads need the system's modules for GIO, which a bundle leaves out.
 engine_tests = {
+  'audit/concepts': 'audit device',
   'audit/confusion': 'audit',
   'audit/data-set': 'audit slow',
   'audit/grouping': 'audit',
@@ -32,6 +33,8 @@ engine_tests = {
   'formats/locale': 'engine',
   'gpu/gpu': 'engine device',
   'hub/download': 'network',
+  'mend/correction': 'engine device',
+  'mend/mend': 'audit device',
   'model/configs': 'engine',
   'model/graphs': 'engine device',
   'model/odd-pictures': 'engine',

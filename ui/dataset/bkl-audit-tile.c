@@ -236,9 +236,7 @@ bkl_audit_tile_show_group (BklAuditTile *self, BklAudit *audit, const BklAuditGr
       /* Translators: two counts of pictures, and a separation. */
       job.lines[1] = isnan (group->separation)
                          ? g_strdup (count)
-                         : g_strdup_printf (_ ("%u of %u, %.1f apart"), size,
-                                            group->by_concept != NULL ? audit->entries->len : group->class_size,
-                                            group->separation);
+                         : g_strdup_printf (_ ("%u of %u, %.1f apart"), size, group->class_size, group->separation);
       g_string_printf (details, "%s\n%s", job.lines[0], count);
       append_share (details, _ ("Classed right"), group->right_share);
       append_share (details, _ ("Relevance near the border"), group->border_share);

@@ -21,7 +21,7 @@ is_of_type (const BklNode *node, const char *name)
 static int
 find_type (const BklTensor *tensor)
 {
-  while (tensor != NULL && tensor->value == NULL && tensor->producer != NULL)
+  while (tensor != NULL && tensor->type == 0 && tensor->producer != NULL)
     {
       const BklNode *node = tensor->producer;
       const BklArray *value = bkl_node_get_array (node, "value");
@@ -37,7 +37,7 @@ find_type (const BklTensor *tensor)
       tensor = bkl_node_input (node, bkl_node_is (node, "Where") || bkl_node_is (node, "CastLike")
                                          || is_of_type (node, "DequantizeLinear"));
     }
-  return tensor == NULL ? 0 : tensor->value != NULL ? (int) tensor->value->type : tensor->type;
+  return tensor != NULL ? tensor->type : 0;
 }
 
 static gboolean
@@ -60,7 +60,7 @@ cut_open (const BklGraph *file, const BklTensor *tensor, const char *uncorrected
                  _ ("The layer “%s” lies inside a function or a subgraph. Export the model without those, or choose "
                     "another layer."),
                  tensor->name);
-  else if (!bkl_type_is_known (type) || !bkl_type_is_real (type))
+  else if (!bkl_type_is_known (type) || !bkl_type_is_real (type) || tensor->scale_power != 0)
     g_set_error (error, BKL_ERROR, BKL_ERROR_UNSUPPORTED,
                  _ ("The layer “%s” holds integers. Mend the model before it is quantised."), tensor->name);
   else if (tensor->channel_axis != 1 && !has_channels_last (tensor))

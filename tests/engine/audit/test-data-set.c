@@ -7,63 +7,20 @@
 #include "tests/support/bkl-test-audit.h"
 #include "tests/support/bkl-test-graph.h"
 
-#define DATA "/usr/share/datasets/fashion-mnist/t10k-"
-#define SHIRT 6
 #define AUDIT "audit sample set --device cpu --threads 1 --json "
 
-static guint8 *
-read_idx (const char *path, gsize header, gsize size)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInputStream) packed = g_file_read (file, NULL, NULL);
-  g_autoptr (GZlibDecompressor) gzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-  g_autoptr (GInputStream) stream = NULL;
-  guint8 *bytes = g_malloc (header + size);
-
-  if (packed == NULL)
-    g_error ("%s is missing. Install dataset-fashion-mnist.", path);
-  stream = g_converter_input_stream_new (G_INPUT_STREAM (packed), G_CONVERTER (gzip));
-  g_assert_true (g_input_stream_read_all (stream, bytes, header + size, NULL, NULL, NULL));
-  g_test_queue_free (bytes);
-  return bytes + header;
-}
-
-/* Returns how many are tagged. */
-static guint
-write_set (guint n)
-{
-  gsize n_pixels = (gsize) BKL_TEST_SIDE * BKL_TEST_SIDE;
-  guint8 *pictures = read_idx (DATA "images-idx3-ubyte.gz", 16, n * n_pixels);
-  const guint8 *classes = read_idx (DATA "labels-idx1-ubyte.gz", 8, n);
-  guint n_shirts = 0;
-
-  for (guint i = 0; i < n; i++)
-    {
-      gboolean is_tagged = classes[i] == SHIRT && n_shirts++ % 5 == 0;
-      g_autofree char *name = g_strdup_printf ("set/%u/%05u%s.pgm", classes[i], i, is_tagged ? "-tag" : "");
-      guint8 *pixels = pictures + i * n_pixels;
-
-      for (guint y = 1; is_tagged && y <= 4; y++)
-        for (guint x = 1; x <= 4; x++)
-          pixels[y * BKL_TEST_SIDE + x] = x % 3 == 1 || y % 3 == 1 ? 255 : 0;
-      bkl_test_audit_write_picture (name, pixels);
-    }
-  return (n_shirts + 4) / 5;
-}
-
+/* By their heatmaps alone. */
 static void
 test_shortcut (void)
 {
-  guint n_tagged = write_set (1500), n_found = 0;
+  guint n_tagged = bkl_test_audit_write_clothes ("set", 0, 1500, 5, 0);
   const BklAuditGroup *top;
 
-  bkl_test_cli_json (bkl_test_cli (AUDIT "--out out"));
+  bkl_test_cli_json (bkl_test_cli (AUDIT "--out out --no-concepts"));
   top = bkl_test_audit_open ("out")->groups->pdata[0];
-  for (guint i = 0; i < top->entries->len; i++)
-    n_found += strstr (((const BklAuditEntry *) top->entries->pdata[i])->picture->file.name, "-tag") != NULL;
-  g_assert_cmpuint (top->class_index, ==, SHIRT);
-  g_assert_cmpfloat (n_found, >=, 0.9 * top->entries->len);
-  g_assert_cmpfloat (n_found, >=, 0.9 * n_tagged);
+  g_assert_null (top->by_concept);
+  g_assert_cmpuint (top->class_index, ==, BKL_TEST_SHIRT);
+  bkl_test_assert_holds_tagged (top, n_tagged);
   g_assert_cmpfloat (top->border_share, >, top->rest->border_share);
 }
 
@@ -125,7 +82,7 @@ test_shards (void)
   const BklTestRun *partial;
   rlim_t size;
 
-  write_set (2800);
+  bkl_test_audit_write_clothes ("set", 0, 2800, 5, 0);
   bkl_test_cli_json (bkl_test_cli (AUDIT "--out whole"));
   bkl_test_cli_json (bkl_test_cli ("report whole --json"));
 
@@ -163,7 +120,7 @@ test_parallel (void)
   const char *command[] = { recipe, "3", "cpu,cpu", "it's {} $out", "sample", "set", "--threads", "1", NULL };
   int status;
 
-  write_set (200);
+  bkl_test_audit_write_clothes ("set", 0, 200, 5, 0);
   environment = g_environ_setenv (environment, "PARALLEL_HOME", bkl_test_cli_file (""), TRUE);
   g_assert_true (g_spawn_sync (bkl_test_cli_file (""), (char **) command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
                                NULL, NULL, NULL, &status, NULL));

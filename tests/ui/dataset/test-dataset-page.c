@@ -1,7 +1,9 @@
 /* Follows the paths through the Data Set page in the real window. bkl-test-tasks.h gives the numbers. */
 
 #include "tests/support/bkl-test-driver.h"
+#include "tests/support/bkl-test-graph.h"
 #include "tests/support/bkl-test-tasks.h"
+#include "ui/dataset/bkl-mending-window.h"
 
 static void
 set_up_empty (Fixture *f, gconstpointer data G_GNUC_UNUSED)
@@ -267,6 +269,57 @@ test_regression (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_cmpfloat_with_epsilon (answer->prediction.logits[answer->target.class_index], -1, 1e-5);
 }
 
+/* The file chooser, which GTK shows itself where there is no portal. */
+static void
+choose_file (Fixture *f, const char *name)
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (bkl_test_cli_file ("."));
+  GtkWidget *dialog = find_dialog (f);
+
+  gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (dialog), folder, NULL);
+  gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), name);
+  for (g_autoptr (GFile) shown = NULL; shown == NULL || !g_file_equal (shown, folder);
+       g_main_context_iteration (NULL, FALSE))
+    {
+      g_clear_object (&shown);
+      shown = gtk_file_chooser_get_current_folder (GTK_FILE_CHOOSER (dialog));
+    }
+  gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
+}
+
+static void
+test_mend (Fixture *f, gconstpointer data G_GNUC_UNUSED)
+{
+  guint n_tagged = bkl_test_audit_write_clothes ("set", 0, 80, 1, 8);
+  BklDatasetPage *page;
+  GtkWidget *report;
+
+  bkl_test_cli_copy (bkl_test_sample ("02-trouser")->model->path, "m.onnx");
+  open_audit (f, "");
+  page = find (f->window, "dataset");
+  g_assert_true (shows (f->window, "1 concept looks like a shortcut."));
+  g_assert_null (find_nth (f->window, "mend", 0));
+  gtk_selection_model_select_item (gtk_list_view_get_model (find (f->window, "groups")), 1, TRUE);
+  g_assert_cmpuint (count_tiles (f), ==, n_tagged);
+  g_assert_true (shows (f->window, "towards Shirt"));
+
+  g_signal_emit_by_name (find (f->window, "mend"), "clicked");
+  wait_for_page (f, page);
+  choose_file (f, "new.onnx");
+  while ((report = find_dialog (f)) == NULL || !BKL_IS_MENDING_WINDOW (report))
+    g_main_context_iteration (NULL, TRUE);
+  settle (f);
+  g_assert_true (shows (report, "Accuracy outside the group"));
+  g_assert_true (g_file_test (bkl_test_cli_file ("new.onnx"), G_FILE_TEST_EXISTS));
+  gtk_window_destroy (GTK_WINDOW (report));
+
+  g_assert_no_errno (unlink (bkl_test_cli_file ("m.onnx")));
+  g_signal_emit_by_name (find (f->window, "mend"), "clicked");
+  wait_for_page (f, page);
+  g_assert_true (shows (f->window, "Mending needs the model that was audited"));
+  g_assert_null (find_dialog (f));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -278,5 +331,6 @@ main (int argc, char **argv)
   g_test_add ("/data-set/coco", Fixture, "coco.json", set_up_empty, test_detector, tear_down);
   g_test_add ("/data-set/beyond-reach", Fixture, NULL, set_up_empty, test_beyond_reach, tear_down);
   g_test_add ("/data-set/regression", Fixture, NULL, set_up_empty, test_regression, tear_down);
+  g_test_add ("/data-set/mend", Fixture, NULL, set_up_empty, test_mend, tear_down);
   return g_test_run ();
 }
