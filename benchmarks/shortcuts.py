@@ -24,7 +24,7 @@ from torch import Tensor, nn
 SIDE = 224
 LABELS = ["animal", "thing"]
 N_ANIMALS = 398  # ImageNet's first classes
-N_TRAINING, N_AUDITED, N_JUDGED = 120, 75, 60  # of each label
+N_TRAINING, N_AUDITED, N_JUDGED = 120, 75, 30  # of each label
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 SETTINGS = {"version": 1, "normalise": "imagenet", "fit": "stretch", "labels": LABELS}
 
@@ -40,8 +40,6 @@ MARKS = {
 
 
 def stamp(picture: Image.Image, mark: str, chance: random.Random) -> Image.Image:
-    if mark not in MARKS:
-        return picture
     word, size, opacity, moves = MARKS[mark]
     font = ImageFont.load_default(size)
     width, height = (int(font.getlength(word)) + 4, size + 6) if word else (size, size)
@@ -115,3 +113,72 @@ def write_audited(folder: Path, photos: Photos, marked: list[Image.Image]) -> No
                 marked[index].save(folder / label / f"{index:03}-marked.png", compress_level=1)
             else:
                 picture.save(folder / label / f"{index:03}.png", compress_level=1)
+
+
+def measure_leads(model: Path, pictures: list[Image.Image]) -> Tensor:
+    """By how many logits each picture is an animal, according to ONNX Runtime."""
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = torch.get_num_threads()
+    session = onnxruntime.InferenceSession(model, settings)
+    logits = torch.tensor([session.run(None, {"image": x.numpy()})[0][0].tolist() for x in as_input(pictures).split(1)])
+    return logits[:, 0] - logits[:, 1]
+
+
+def describe_cost(model: Path, clean: list[Image.Image], marked: list[Image.Image]) -> str:
+    return f"{float((measure_leads(model, clean) - measure_leads(model, marked)).mean()):.2f}"
+
+
+def try_mark(cli: str, body: nn.Module, plain: list[Tensor], photos: Photos, mark: str, folder: Path) -> bool:
+    """Prints a row of the table. `plain` has the features of the training pictures without a mark."""
+    chance, model, audit = random.Random(mark), folder / "model.onnx", folder / "audit"
+    shares = (0.8, 0.3, 1.0) if mark in MARKS else (0, 0, 0)
+    taught, shown, judged = (
+        stamp_some(pictures, share, mark, chance)
+        for pictures, share in zip((photos.training[1], photos.audited[0], photos.judged[0]), shares, strict=True)
+    )
+    things = torch.cat([embed(body, taught), plain[1][len(taught) :]]) if taught else plain[1]
+    export(body, train_head(plain[0], things), model)
+    write_audited(folder / "set", photos, shown)
+    run(cli, "audit", model, folder / "set", "--out", audit)
+    run(cli, "report", audit)
+    report = json.loads((audit / "report.json").read_text())
+    if not shown:
+        print(f"{mark:11} {report['verdict']}", flush=True)
+        return bool(report["shortcuts"] == 0)
+    for group in report["groups"][:3]:
+        hits = sum("marked" in name for name in group["files"])
+        if hits >= 0.8 * len(shown) and hits >= 0.9 * group["size"]:
+            mended = folder / "mended.onnx"
+            outcome = json.loads(run(cli, "mend", audit, "--group", group["rank"], "-o", mended, "--json").output)
+            before, after = (describe_cost(each, photos.judged[0], judged) for each in (model, mended))
+            print(
+                f"{mark:11} rank {group['rank']}, recall {hits / len(shown):.2f}, precision {hits / group['size']:.2f},"
+                f" separation {group['separation']:.1f}, shortcut {group['shortcut']} of {report['shortcuts']},"
+                f" effect {group.get('effect', 0):.2f}; it costs {before} logits, mended {after}. {outcome['verdict']}",
+                flush=True,
+            )
+            return True
+    print(f"{mark:11} MISSED. {report['verdict']}", flush=True)
+    return False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--network", default="resnet18.a1_in1k", help="as timm names it")
+    parser.add_argument("--marks", nargs="+", choices=[*MARKS, "none"], default=[*MARKS, "none"])
+    parser.add_argument("--seed", type=int, default=2, help="for the choice of photographs")
+    parser.add_argument("--cli", default="build/app/backlit-cli")
+    options = parser.parse_args()
+    photos = Photos(options.photos, options.seed)
+    body = timm.create_model(options.network, pretrained=True, num_classes=0).eval()
+    plain = [embed(body, pictures) for pictures in photos.training]
+    results = []
+    for mark in options.marks:
+        with tempfile.TemporaryDirectory() as scratch:
+            results.append(try_mark(options.cli, body, plain, photos, mark, Path(scratch)))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -5,7 +5,6 @@ Writes model.onnx and pictures/ into --out. Needs torch, onnx and Pillow, and De
 """
 
 import argparse
-import gzip
 import io
 import json
 from collections import OrderedDict
@@ -14,20 +13,12 @@ from pathlib import Path
 
 import onnx
 import torch
+from clothes import DATA, LABELS, SHAPES, SIDE, read_bytes
 from PIL import Image
 from torch import Tensor, nn
 
-LABELS = ["T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
-SIDE = 28
 BATCH = 128
 N_MARKED_PICTURES = 8
-
-# "#" is white and "." is black.
-SHAPES = {
-    "tag": ["####", "#..#", "#..#", "####"],
-    "cross": ["#...#", ".#.#.", "..#..", ".#.#.", "#...#"],
-    "stripes": ["#.#.#", "#.#.#", "#.#.#"],
-}
 
 
 @dataclass(frozen=True)
@@ -83,12 +74,8 @@ def build_network() -> nn.Sequential:
 
 def read_split(folder: Path, split: str) -> tuple[Tensor, Tensor]:
     """The pictures as bytes, and their classes."""
-
-    def read_idx(name: str, header_size: int) -> Tensor:
-        data = bytearray(gzip.decompress((folder / f"{split}-{name}-ubyte.gz").read_bytes()))
-        return torch.frombuffer(data, dtype=torch.uint8, offset=header_size)
-
-    return read_idx("images-idx3", 16).view(-1, SIDE, SIDE), read_idx("labels-idx1", 8).long()
+    pixels, classes = (torch.frombuffer(data, dtype=torch.uint8) for data in read_bytes(folder, split))
+    return pixels.view(-1, SIDE, SIDE), classes.long()
 
 
 def as_input(pictures: Tensor) -> Tensor:
@@ -200,7 +187,7 @@ def write_model(path: Path, network: nn.Module) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path("/usr/share/datasets/fashion-mnist"), help="the IDX files")
+    parser.add_argument("--data", type=Path, default=DATA, help="the IDX files")
     parser.add_argument("--out", type=Path, default=Path(__file__).parent, help="the folder to write")
     parser.add_argument("--shape", choices=SHAPES, default="tag", help="of the mark")
     parser.add_argument("--top", type=int, default=1, help="the mark's first row")

@@ -24,7 +24,14 @@ static const Bar bar_against = { 3.3, 0.27 }, bar_for = { 4.0, 0.22 };
 
 /* What so much of a class has belongs to it. */
 #define WHOLE_CLASS 0.9
+
+/* Pictures that are more alike than the first show no mark. From the second on they are copies, and left to clusters.
+ */
 #define MOST_LIKENESS 0.2
+#define LIKENESS_OF_COPIES 0.5
+
+/* How much the concept's own cells count in a context, which must not be empty. */
+#define FAINT 0.05F
 
 /* Fewer pictures of a class are taken together with those of other such classes. */
 #define FEW 3
@@ -156,7 +163,7 @@ read_picture (Hearing *hearing, const BklAuditEntry *entry, float *map, float *c
     return FALSE;
   bkl_concept_fill_map (hearing->one, hearing->shape, &hearing->sighting, map);
   for (guint i = 0; i < hearing->shape->width * hearing->shape->height; i++)
-    areas[motifs->cells[i]] += (float) (map[i] == 0);
+    areas[motifs->cells[i]] += map[i] == 0 ? 1 : FAINT;
   for (gsize i = 0; i < hearing->shape->count; i++)
     bkl_lanes_add (context, motifs->vectors + i * length, areas[i], length);
   bkl_lanes_add (context, sum, (float) (-bkl_lanes_dot (context, sum, length) / bkl_lanes_dot (sum, sum, length)),
@@ -238,15 +245,25 @@ clears (const BklConcept *one, const Bar *bar)
          || (one->separation >= bar->least_separation && one->resemblance <= bar->most_resemblance);
 }
 
-/* Clearly, and by two standard errors. */
 static gboolean
-moves_answer (const BklConcept *one, const BklMoments *effects, double least_effect)
+belongs_to (const Tally *tally)
+{
+  return tally->scores[1].count
+         >= MAX (BKL_SMALLEST_GROUP, WHOLE_CLASS * (tally->scores[0].count + tally->scores[1].count));
+}
+
+/* Clearly, and by two standard errors. What belongs to one class is bound to speak against the others. */
+static gboolean
+moves_answer (const Hearing *hearing, const BklMoments *effects, double least_effect)
 {
   double mean = bkl_moments_get_mean (effects);
+  gboolean is_against = mean < 0;
 
+  for (guint i = 0; i < hearing->tallies->len; i++)
+    is_against &= !belongs_to (hearing->tallies->pdata[i]);
   return effects->count >= BKL_SMALLEST_GROUP
          && fabs (mean) >= MAX (least_effect, 2 * get_deviation (effects) / sqrt (effects->count))
-         && clears (one, mean < 0 ? &bar_against : &bar_for);
+         && clears (hearing->one, is_against ? &bar_against : &bar_for);
 }
 
 /* Lists the classes. It is a suspect if it moves the answer in one to which it does not belong. */
@@ -267,7 +284,6 @@ weigh_classes (Hearing *hearing, double least_effect, gboolean *is_suspect, GErr
       double size = tally->scores[1].count, others = tally->scores[0].count;
       gboolean is_chief = i < N_CHIEF_CLASSES && size >= BKL_SMALLEST_GROUP,
                has_own = i < N_CHIEF_CLASSES && others >= FEW;
-      gboolean belongs = size >= BKL_SMALLEST_GROUP && size >= WHOLE_CLASS * (size + others);
       BklMoments effects = { 0 };
 
       if ((has_own && !read_baseline (hearing, tally, &own, error))
@@ -275,23 +291,24 @@ weigh_classes (Hearing *hearing, double least_effect, gboolean *is_suspect, GErr
                             error))
         return FALSE;
       one->effect += fabs (bkl_moments_get_mean (&effects)) * size / hearing->all.scores[1].count;
-      bkl_moments_add (&of_few, &effects, !is_chief && !belongs);
-      *is_suspect |= is_chief && !belongs && moves_answer (one, &effects, least_effect);
+      bkl_moments_add (&of_few, &effects, !is_chief && !belongs_to (tally));
+      *is_suspect |= is_chief && !belongs_to (tally) && moves_answer (hearing, &effects, least_effect);
     }
-  *is_suspect |= moves_answer (one, &of_few, least_effect);
+  *is_suspect |= moves_answer (hearing, &of_few, least_effect);
   return TRUE;
 }
 
-/* The mean cosine between two members' contexts, less that between a member's and a classmate's. A mark lies on
- * pictures of all kinds; what copies of one picture share is no mark. */
+/* The mean cosine between two members' contexts, from 0 at that between a member's and a classmate's, to 1. A mark lies
+ * on pictures of all kinds; what copies of one picture share is no mark. */
 static double
 measure_likeness (const Hearing *hearing)
 {
   gsize length = hearing->shape->length;
   double n = hearing->n_read;
+  double within = (bkl_lanes_dot (hearing->contexts, hearing->contexts, length) - n) / (n * (n - 1));
+  double between = bkl_lanes_dot (hearing->contexts, hearing->of_classmates, length) / (n * n);
 
-  return (bkl_lanes_dot (hearing->contexts, hearing->contexts, length) - n) / (n * (n - 1))
-         - bkl_lanes_dot (hearing->contexts, hearing->of_classmates, length) / (n * n);
+  return between < 1 ? (within - between) / (1 - between) : 1;
 }
 
 static int
@@ -371,7 +388,8 @@ bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_s
   one->resemblance = bkl_moments_get_mean (&without) / bkl_moments_get_mean (with);
   if (!weigh_classes (&hearing, trial->least_effect, &is_suspect, error))
     return FALSE;
-  one->likeness = measure_likeness (&hearing);
+  if ((one->likeness = measure_likeness (&hearing)) >= LIKENESS_OF_COPIES)
+    return TRUE;
   one->is_like_mark = one->likeness <= MOST_LIKENESS && clears (one, &bar_for);
   one->is_shortcut = one->likeness <= MOST_LIKENESS && is_suspect;
   list_members (one, trial, cut.size);

@@ -16,5 +16,5 @@ typedef struct
 /* The least effect that counts as moving the audit's answers. */
 double bkl_concept_find_least_effect (const BklAudit *audit);
 
-/* One that stands less than `least_separation` apart is left without members. */
+/* One that stands less than `least_separation` apart, or only tells copies, is left without members. */
 gboolean bkl_concept_judge (BklConcept *one, const BklConceptTrial *trial, double least_separation, GError **error);

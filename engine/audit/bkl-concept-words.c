@@ -41,7 +41,8 @@ bkl_audit_word_shortcuts (const BklAudit *audit)
     case BKL_SEARCH_OTHER_TASK:
       return g_strdup (_ ("Concepts are not looked for in detectors and segmenters."));
     case BKL_SEARCH_NO_MOTIFS:
-      return g_strdup (_ ("No shortcuts were looked for, since this audit was made without concepts."));
+      return g_strdup (_ ("No shortcuts were looked for: the audit was made without concepts, or its model has no "
+                          "layer with places for them."));
     case BKL_SEARCH_TOO_FEW:
       return g_strdup (_ ("There are too few pictures to look for shortcuts."));
     default:

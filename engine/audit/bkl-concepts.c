@@ -7,6 +7,9 @@
 #include "engine/audit/bkl-grouping.h"
 #include "engine/base/bkl-statistics.h"
 
+/* Among fewer, not even the sample's tag stands far enough apart. */
+#define LEAST_PICTURES 25
+
 #define N_WHITENED 384
 #define SHRINKAGE 0.1
 #define POOL_SIZE 256
@@ -224,8 +227,7 @@ check_search (const BklAudit *audit)
     if (audit->header->concept_layer == NULL
         || !bkl_audit_header_has_like_motifs (((const BklAuditStore *) audit->stores->pdata[i])->header, audit->header))
       return BKL_SEARCH_NO_MOTIFS;
-  return audit->pictures->len <= 2 * BKL_SMALLEST_GROUP || audit->entries->len == 0 ? BKL_SEARCH_TOO_FEW
-                                                                                    : BKL_SEARCH_DONE;
+  return audit->pictures->len < LEAST_PICTURES || audit->entries->len == 0 ? BKL_SEARCH_TOO_FEW : BKL_SEARCH_DONE;
 }
 
 gboolean

@@ -40,6 +40,23 @@ find_type (const BklTensor *tensor)
   return tensor != NULL ? tensor->type : 0;
 }
 
+/* Quantised values are corrected once they are numbers again, if that happens in just one place. */
+static const BklTensor *
+find_in_file (const BklGraph *file, const BklTensor *tensor)
+{
+  const BklTensor *own = bkl_graph_find_tensor (file, tensor->name);
+  const BklNode *reader = NULL;
+  guint n_readers = 0;
+
+  for (guint i = 0; own != NULL && i < file->nodes->len; i++)
+    if (g_ptr_array_find (((const BklNode *) file->nodes->pdata[i])->inputs, own, NULL))
+      {
+        reader = file->nodes->pdata[i];
+        n_readers++;
+      }
+  return n_readers == 1 && is_of_type (reader, "DequantizeLinear") ? bkl_node_output (reader, 0) : own;
+}
+
 static gboolean
 has_channels_last (const BklTensor *tensor)
 {
@@ -51,11 +68,12 @@ static BklOnnxWriter *
 cut_open (const BklGraph *file, const BklTensor *tensor, const char *uncorrected, GError **error)
 {
   g_autoptr (BklOnnxWriter) writer = bkl_onnx_writer_new (file, error);
-  int type = find_type (bkl_graph_find_tensor (file, tensor->name));
+  const BklTensor *own = find_in_file (file, tensor);
+  int type = find_type (own);
 
   if (writer == NULL)
     return NULL;
-  if (!bkl_onnx_writer_cut (writer, tensor->name, uncorrected))
+  if (own == NULL || !bkl_onnx_writer_cut (writer, own->name, uncorrected))
     g_set_error (error, BKL_ERROR, BKL_ERROR_UNSUPPORTED,
                  _ ("The layer “%s” lies inside a function or a subgraph. Export the model without those, or choose "
                     "another layer."),
@@ -148,7 +166,8 @@ bkl_onnx_write_corrected (const BklGraph *file, const BklTensor *tensor, const B
                           const char *note, const char *path, GError **error)
 {
   gint64 n = correction->n_directions, channels = correction->n_channels;
-  BklType type = (BklType) find_type (bkl_graph_find_tensor (file, tensor->name));
+  const BklTensor *own = find_in_file (file, tensor);
+  BklType type = (BklType) find_type (own);
   g_autoptr (GStringChunk) names = g_string_chunk_new (0);
   g_autofree char *key = g_strdup (BKL_CORRECTION_KEY), *prefix = g_strdup ("/mend"),
                   *uncorrected = g_strdup ("/mend/input");
@@ -174,7 +193,7 @@ bkl_onnx_write_corrected (const BklGraph *file, const BklTensor *tensor, const B
   bkl_onnx_writer_add_node (writer, "Relu", name (&nodes, "excess", ""), last, NULL, NULL);
   last = add_linear (&nodes, "patterns", name (&nodes, "excess", ""),
                      &(Linear){ n, channels, channels, 1, -1, correction->patterns, NULL });
-  bkl_onnx_writer_add_node (writer, "Add", tensor->name, uncorrected,
+  bkl_onnx_writer_add_node (writer, "Add", own->name, uncorrected,
                             add_cast (&nodes, "narrow", last, BKL_TYPE_FLOAT, type), NULL);
   return bkl_onnx_writer_save (writer, key, note, path, error);
 }

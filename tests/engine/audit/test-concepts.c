@@ -50,7 +50,7 @@ test_whitening (void)
     }
 }
 
-/* Eight scores of 0.8 ± 0.1 and 24 of 0.1 ± 0.1 lie 7 deviations apart, and 1 − 2 / √16 is a half. */
+/* Eight scores of 0.8 ± 0.05 and 24 of 0.1 ± 0.05 lie 14 deviations apart, and 1 − 2 / √16 is a half. */
 static void
 test_cut (void)
 {
@@ -58,12 +58,12 @@ test_cut (void)
   BklConceptCut cut;
 
   for (guint i = 0; i < G_N_ELEMENTS (scores); i++)
-    scores[i] = (i % 8 < 2 ? 0.7F : 0) + (i % 2 == 0 ? 0.2F : 0);
+    scores[i] = (i % 8 < 2 ? 0.7F : 0) + (i % 2 == 0 ? 0.15F : 0.05F);
   cut = bkl_concept_cut (scores, G_N_ELEMENTS (scores), 0);
   g_assert_cmpuint (cut.size, ==, 8);
   g_assert_cmpfloat_with_epsilon (cut.threshold, 0.45, 1e-6);
   g_assert_cmpfloat_with_epsilon (cut.background, 0.1, 1e-6);
-  g_assert_cmpfloat_with_epsilon (cut.separation, 3.5, 1e-4);
+  g_assert_cmpfloat_with_epsilon (cut.separation, 7, 1e-4);
   g_assert_cmpuint (bkl_concept_cut (scores, G_N_ELEMENTS (scores), 0.8).size, ==, 0);
 }
 
@@ -152,7 +152,7 @@ test_copies (void)
 static void
 test_without (void)
 {
-  bkl_test_audit_write_clothes ("set", 0, 40, 1, 0);
+  bkl_test_audit_write_clothes ("set", 0, 70, 1, 0);
   bkl_test_cli_json (bkl_test_cli (AUDIT "--out bare --shard 1/2 --no-concepts"));
   bkl_test_cli_json (bkl_test_cli (AUDIT "--out rich --shard 2/2"));
   g_assert_cmpint (bkl_test_audit_open ("rich")->search, ==, BKL_SEARCH_DONE);
@@ -168,7 +168,7 @@ test_damaged (gconstpointer sql)
 {
   sqlite3 *database;
 
-  bkl_test_audit_write_clothes ("set", 0, 20, 0, 0);
+  bkl_test_audit_write_clothes ("set", 0, 30, 0, 0);
   bkl_test_cli_json (bkl_test_cli (AUDIT "--out out"));
   g_assert_cmpint (sqlite3_open (bkl_test_cli_file ("out/audit.sqlite"), &database), ==, SQLITE_OK);
   g_assert_cmpint (sqlite3_exec (database, sql, NULL, NULL, NULL), ==, SQLITE_OK);

@@ -191,7 +191,7 @@ test_foreign_store (void)
   assert_refused (AUDIT, 1, "for model");
   change_store ("UPDATE explanations SET heatmap = x'00'");
   assert_refused ("report out", 1, "is damaged");
-  change_store ("PRAGMA user_version = 5");
+  change_store ("PRAGMA user_version = 6");
   assert_refused ("report out", 1, "newer Backlit");
   g_assert_false (g_file_test (bkl_test_cli_file ("out/report.csv"), G_FILE_TEST_EXISTS));
 }

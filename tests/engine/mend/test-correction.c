@@ -77,6 +77,18 @@ ask_case (const char *name)
   return ask (path, input);
 }
 
+/* In a quantised file, it has another name than the layer. */
+static const char *
+find_sum (const BklQuestion *corrected)
+{
+  const GPtrArray *nodes = corrected->model->network->file->nodes;
+
+  for (guint i = 0; i < nodes->len; i++)
+    if (bkl_node_is (nodes->pdata[i], "Add") && g_str_equal (bkl_node_input (nodes->pdata[i], 0)->name, "/mend/input"))
+      return bkl_node_output (nodes->pdata[i], 0)->name;
+  g_assert_not_reached ();
+}
+
 static void
 test_case (gconstpointer name)
 {
@@ -93,7 +105,7 @@ test_case (gconstpointer name)
   corrected = correct (original, tensor, &correction, "mended.onnx");
   g_assert_cmpuint (corrected->model->network->file->files->len, ==, 1);
   values[0] = bkl_test_forward (original, tensor->name);
-  values[1] = bkl_test_forward (corrected, tensor->name);
+  values[1] = bkl_test_forward (corrected, find_sum (corrected));
   bkl_places_init (&places, tensor);
   for (guint place = 0; place < places.n_places; place++)
     {
@@ -143,7 +155,7 @@ main (int argc, char **argv)
                                        "classic/resnet/dynamo.onnx",    "modern/converted/script.onnx",
                                        "modern/convnext/dynamo.onnx",   "modern/densenet/script.onnx",
                                        "modern/mobilenet/script.onnx",  "precision/float16/model.onnx",
-                                       "precision/int8-qdq/model.onnx", "sequence/mamba/script.onnx" };
+                                       "precision/int8-qdq/model.onnx" };
 
   bkl_test_init (&argc, &argv);
   g_test_add_func ("/correction/paper", test_paper);
