@@ -44,6 +44,35 @@ deal (GPtrArray *from, GPtrArray *to, guint most, GHashTable *classes, const cha
     }
 }
 
+/* Each class counts as often as the group has it. */
+static double
+measure_classmates (const GPtrArray *inside, const GPtrArray *outside)
+{
+  g_autoptr (GHashTable) classes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  BklMoments accuracy = { 0 };
+
+  for (guint i = 0; i < outside->len; i++)
+    {
+      const BklAuditEntry *entry = outside->pdata[i];
+      gpointer key = GUINT_TO_POINTER (entry->class_index);
+
+      if (entry->is_right < 0)
+        continue;
+      if (!g_hash_table_contains (classes, key))
+        g_hash_table_insert (classes, key, g_new0 (BklMoments, 1));
+      bkl_moments_take (g_hash_table_lookup (classes, key), entry->is_right);
+    }
+  for (guint i = 0; i < inside->len; i++)
+    {
+      const BklMoments *right =
+          g_hash_table_lookup (classes, GUINT_TO_POINTER (((const BklAuditEntry *) inside->pdata[i])->class_index));
+
+      if (right != NULL)
+        bkl_moments_take (&accuracy, bkl_moments_get_mean (right));
+    }
+  return bkl_moments_get_mean (&accuracy);
+}
+
 /* Those that judge are drawn first, so that they are a fair sample. Up to a third of the plain ones are the group's
  * classmates, or all that its class has would count as the concept. */
 gboolean
@@ -54,8 +83,12 @@ bkl_mend_sets_init (BklMendSets *sets, const BklAudit *audit, const BklAuditGrou
   g_autoptr (GPtrArray) inside = draw (group->entries, pictures), outside = draw (audit->entries, pictures);
   g_autofree char *shown = g_filename_display_name (folder);
 
-  *sets = (BklMendSets){ g_ptr_array_new (), g_ptr_array_new (), g_ptr_array_new (), g_ptr_array_new (),
-                         (double) inside->len / (inside->len + outside->len) };
+  *sets = (BklMendSets){ g_ptr_array_new (),
+                         g_ptr_array_new (),
+                         g_ptr_array_new (),
+                         g_ptr_array_new (),
+                         (double) inside->len / (inside->len + outside->len),
+                         measure_classmates (inside, outside) };
   if (MIN (inside->len, outside->len) < LEAST_PICTURES)
     return BKL_FAIL (
         error, INPUT,

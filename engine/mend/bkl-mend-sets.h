@@ -10,6 +10,7 @@ typedef struct
   GPtrArray *marked, *plain; /* to find it: of the group, and of the others */
   GPtrArray *group, *others; /* to judge it */
   double group_share;        /* of all pictures */
+  double rest_accuracy;      /* of the members' classmates in the audit, or NAN */
 } BklMendSets;
 
 /* Pictures that are gone from `folder` are left out. Fails if too few are left. It must be cleared even then. */

@@ -214,6 +214,6 @@ bkl_mend (const BklMendRequest *request, BklExplainer *explainer, BklProgress *p
   mending->rank = request->group->rank;
   mending->n_marked = sets.marked->len;
   mending->n_plain = sets.plain->len;
-  mending->rest_accuracy = request->group->rest->right_share;
+  mending->rest_accuracy = sets.rest_accuracy;
   return run (request, &passes, mending, error) ? g_steal_pointer (&mending) : NULL;
 }

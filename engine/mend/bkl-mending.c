@@ -77,9 +77,8 @@ word_harm (const BklMending *mending)
     return g_strdup_printf (_ ("This may do harm: outside the group, %.1f%% of the answers change."),
                             100 * others->changed);
   if (overshoots (mending))
-    return g_strdup_printf (
-        _ ("This does harm: the group’s accuracy falls from %.1f%% to %.1f%%, below that of the rest of its class."),
-        100 * group->accuracy[0], 100 * group->accuracy[1]);
+    return g_strdup_printf (_ ("This does harm: the group’s accuracy falls from %.1f%% to %.1f%%."),
+                            100 * group->accuracy[0], 100 * group->accuracy[1]);
   return NULL;
 }
 
