@@ -17,7 +17,7 @@ typedef struct
 } Bar;
 
 /* Such parts seldom speak against their own class, and often for it. */
-static const Bar bar_against = { 3.3, 0.27 }, bar_for = { 4.0, 0.22 };
+static const Bar bar_against = { 3.3, 0.27 }, bar_for = { 4.0, 0.2 };
 
 /* From here on, no resemblance counts. */
 #define FAR_APART 6.0
