@@ -276,17 +276,18 @@ add_whole_class (const Reader *reader, guint first_group, BklAuditEntry *const *
   return TRUE;
 }
 
-/* Shortcuts come first, or else the groups of errors, by their size. */
+/* Shortcuts and marks come first, or else the groups of errors, by their size. */
 static int
 compare_groups (gconstpointer a, gconstpointer b)
 {
   const BklAuditGroup *one = *(BklAuditGroup *const *) a, *other = *(BklAuditGroup *const *) b;
+  int suspicion = bkl_concept_get_suspicion (other->by_concept) - bkl_concept_get_suspicion (one->by_concept);
   gboolean are_errors = one->outcome != BKL_OUTCOME_UNKNOWN;
   double first = are_errors ? one->entries->len : one->separation,
          second = are_errors ? other->entries->len : other->separation;
 
-  if (bkl_audit_group_is_shortcut (one) != bkl_audit_group_is_shortcut (other))
-    return bkl_audit_group_is_shortcut (one) ? -1 : 1;
+  if (suspicion != 0)
+    return suspicion;
   if (are_errors != (other->outcome != BKL_OUTCOME_UNKNOWN))
     return are_errors ? -1 : 1;
   return (first < second) - (first > second);

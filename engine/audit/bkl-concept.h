@@ -37,6 +37,13 @@ struct BklConcept
   BklBounds crops[BKL_CONCEPT_CROPS]; /* around it in the first members, in shares of the model's input */
 };
 
+/* 2 for a shortcut, 1 for what looks like a mark, and 0 for any other concept or for NULL. */
+static inline int
+bkl_concept_get_suspicion (const BklConcept *one)
+{
+  return one == NULL ? 0 : one->is_shortcut ? 2 : one->is_like_mark;
+}
+
 static inline gboolean
 bkl_audit_group_is_shortcut (const BklAuditGroup *group)
 {

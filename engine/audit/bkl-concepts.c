@@ -171,10 +171,9 @@ static int
 compare_verdicts (gconstpointer a, gconstpointer b)
 {
   const BklConcept *one = *(BklConcept *const *) a, *other = *(BklConcept *const *) b;
+  int order = bkl_concept_get_suspicion (other) - bkl_concept_get_suspicion (one);
 
-  return one->is_shortcut != other->is_shortcut
-             ? other->is_shortcut - one->is_shortcut
-             : (one->separation < other->separation) - (one->separation > other->separation);
+  return order != 0 ? order : (one->separation < other->separation) - (one->separation > other->separation);
 }
 
 /* Two are the same if each has most of the other's pictures, or if one is a part of the other and points its way. */

@@ -104,14 +104,15 @@ smooth (const BklMotifShape *shape, const float *rows, gboolean across, float *s
   gsize length = shape->length, step = across ? 1 : shape->width, side = across ? shape->width : shape->height;
 
   memset (smoothed, 0, (gsize) shape->width * shape->height * length * sizeof (float));
-  for (gsize cell = 0; cell < (gsize) shape->width * shape->height; cell++)
-    {
-      gsize at = cell / step % side;
+  for (gsize y = 0, cell = 0; y < shape->height; y++)
+    for (gsize x = 0; x < shape->width; x++, cell++)
+      {
+        gsize at = across ? x : y;
 
-      bkl_lanes_add (smoothed + cell * length, rows + (at > 0 ? cell - step : cell) * length, 0.25F, length);
-      bkl_lanes_add (smoothed + cell * length, rows + cell * length, 0.5F, length);
-      bkl_lanes_add (smoothed + cell * length, rows + (at + 1 < side ? cell + step : cell) * length, 0.25F, length);
-    }
+        bkl_lanes_add (smoothed + cell * length, rows + (at > 0 ? cell - step : cell) * length, 0.25F, length);
+        bkl_lanes_add (smoothed + cell * length, rows + cell * length, 0.5F, length);
+        bkl_lanes_add (smoothed + cell * length, rows + (at + 1 < side ? cell + step : cell) * length, 0.25F, length);
+      }
 }
 
 /* The first motif lies around the mean, where the rows are centred, and each next one around the cell that is furthest

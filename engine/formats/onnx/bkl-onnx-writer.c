@@ -67,7 +67,7 @@ has_location (const guint8 *bytes, gsize size)
   static const char entry[] = "\n\blocation\022";
 
   for (gsize i = 0; i + strlen (entry) <= size; i++)
-    if (bytes[i] == *entry && memcmp (bytes + i, entry, strlen (entry)) == 0)
+    if (bytes[i] == (guint8) *entry && memcmp (bytes + i, entry, strlen (entry)) == 0)
       return TRUE;
   return FALSE;
 }
