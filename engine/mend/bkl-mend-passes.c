@@ -59,6 +59,20 @@ covers (const Mask *mask, guint cell, guint width, guint height)
   return FALSE;
 }
 
+/* By one cell each way, since places beside a mark see some of it too. */
+static void
+widen (Mask *mask)
+{
+  const Mask narrow = *mask;
+
+  for (guint y = 0, i = 0; y < mask->height; y++)
+    for (guint x = 0; x < mask->width; x++, i++)
+      mask->values[i] =
+          fmaxf (fmaxf (narrow.values[i], fmaxf (narrow.values[i - (x > 0)], narrow.values[i + (x + 1 < mask->width)])),
+                 fmaxf (narrow.values[y > 0 ? i - mask->width : i],
+                        narrow.values[y + 1 < mask->height ? i + mask->width : i]));
+}
+
 typedef gboolean (*Visit) (gpointer data, guint index, const BklExplanation *explanation, GError **error);
 
 static void
@@ -160,10 +174,11 @@ gather (gpointer data, guint index, const BklExplanation *explanation, GError **
   gsize most = MAX (MOST_FLOATS / length / gathering->entries->len, LEAST_ROWS);
   g_autofree guint *chosen = g_new (guint, places->n_places);
   g_autofree float *row = g_new0 (float, length);
-  Mask mask;
+  Mask mask = { 0 };
 
   if (gathering->means == NULL && !read_mask (gathering->passes, gathering->entries->pdata[index], &mask, error))
     return FALSE;
+  widen (&mask);
   for (guint i = 0; i < places->n_places; i++)
     if (gathering->means != NULL
         || (places->cells[i] >= 0 && covers (&mask, places->cells[i], places->width, places->height)))
