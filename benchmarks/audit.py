@@ -37,7 +37,7 @@ def main() -> int:
         alone = [options.model, few / "00000.jpg", "--runs", 9, *passed_on]
         before = bench(options.cli, *alone)["new_image_ms"]
         small, large = (
-            run(options.cli, "audit", options.model, folder, "--out", f"{folder}-audit", "--json", *passed_on)
+            run(options.cli, "audit", options.model, folder, "--out", f"{folder}-audit", "--json", "--no-concepts", *passed_on)
             for folder in (few, many)
         )
         after = bench(options.cli, *alone)["new_image_ms"]
