@@ -36,8 +36,9 @@ def main() -> int:
         write_pictures(many, 10 * options.pictures)
         alone = [options.model, few / "00000.jpg", "--runs", 9, *passed_on]
         before = bench(options.cli, *alone)["new_image_ms"]
+        flags = ["--json", "--no-concepts", *passed_on]
         small, large = (
-            run(options.cli, "audit", options.model, folder, "--out", f"{folder}-audit", "--json", "--no-concepts", *passed_on)
+            run(options.cli, "audit", options.model, folder, "--out", f"{folder}-audit", *flags)
             for folder in (few, many)
         )
         after = bench(options.cli, *alone)["new_image_ms"]
