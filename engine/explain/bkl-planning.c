@@ -5,6 +5,7 @@
 #include "engine/outputs/bkl-survey.h"
 #include "engine/passes/bkl-edit.h"
 #include "engine/passes/bkl-observer.h"
+#include "engine/passes/bkl-probe.h"
 
 static gboolean
 has_rows (const BklTensor *tensor)
@@ -143,6 +144,8 @@ bkl_planning_init (BklPlanning *planning, const BklQuestion *question, GError **
                                        .every_layer = question->every_layer,
                                        .randomised = question->randomised } };
   find_bounds (planning, question);
+  if (question->with_probe)
+    plan->taps = bkl_probe_find_taps (question->model);
   return plan->wanted != NULL && check_method (question->model->network, plan, error)
          && (plan->method != BKL_METHOD_OCCLUSION || plan_occlusion (question, plan, error))
          && (plan->method != BKL_METHOD_LRP
