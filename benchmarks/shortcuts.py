@@ -28,28 +28,29 @@ N_TRAINING, N_AUDITED, N_JUDGED = 120, 75, 30  # of each label
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 SETTINGS = {"version": 1, "normalise": "imagenet", "fit": "stretch", "labels": LABELS}
 
-# A word or none for a logo, the size in pixels, the opacity, and whether it moves.
+# A word or none for a logo, the size in pixels, the opacity, whether it moves, and the width of its outline.
 MARKS = {
-    "word": ("SAMPLE", 26, 1.0, True),
-    "small-word": ("photo24", 15, 1.0, True),
-    "faint-word": ("PREVIEW", 28, 0.45, True),
-    "fixed-word": ("(c) stock", 22, 0.6, False),
-    "logo": (None, 36, 1.0, True),
-    "fixed-logo": (None, 28, 0.8, False),
+    "word": ("SAMPLE", 26, 1.0, True, 1),
+    "plain-word": ("SAMPLE", 26, 1.0, True, 0),
+    "small-word": ("photo24", 15, 1.0, True, 1),
+    "faint-word": ("PREVIEW", 28, 0.45, True, 1),
+    "fixed-word": ("(c) stock", 22, 0.6, False, 1),
+    "logo": (None, 36, 1.0, True, 2),
+    "fixed-logo": (None, 28, 0.8, False, 2),
 }
 
 
 def stamp(picture: Image.Image, mark: str, chance: random.Random) -> Image.Image:
-    word, size, opacity, moves = MARKS[mark]
+    word, size, opacity, moves, outline = MARKS[mark]
     font = ImageFont.load_default(size)
     width, height = (int(font.getlength(word)) + 4, size + 6) if word else (size, size)
     left, top = (chance.randrange(SIDE - width), chance.randrange(SIDE - height)) if moves else (8, SIDE - height - 8)
     sheet = Image.new("RGBA", picture.size)
     pen, alpha = ImageDraw.Draw(sheet), round(255 * opacity)
     if word:
-        pen.text((left, top), word, (255, 255, 255, alpha), font, stroke_width=1, stroke_fill=(0, 0, 0, alpha))
+        pen.text((left, top), word, (255, 255, 255, alpha), font, stroke_width=outline, stroke_fill=(0, 0, 0, alpha))
     else:
-        pen.ellipse((left, top, left + size, top + size), (20, 70, 200, alpha), (255, 255, 255, alpha), 2)
+        pen.ellipse((left, top, left + size, top + size), (20, 70, 200, alpha), (255, 255, 255, alpha), outline)
         pen.regular_polygon((left + size / 2, top + size / 2, size / 3), 3, fill=(255, 210, 0, alpha))
     return Image.alpha_composite(picture.convert("RGBA"), sheet).convert("RGB")
 
@@ -158,7 +159,8 @@ def try_mark(cli: str, body: nn.Module, plain: list[Tensor], photos: Photos, mar
                 flush=True,
             )
             return True
-    print(f"{mark:11} MISSED. {report['verdict']}", flush=True)
+    held = [f"{sum('marked' in name for name in each['files'])} of {each['size']}" for each in report["groups"][:3]]
+    print(f"{mark:11} MISSED. Marked in the first groups: {', '.join(held)}. {report['verdict']}", flush=True)
     return False
 
 

@@ -17,10 +17,10 @@ typedef struct
 } Bar;
 
 /* Such parts seldom speak against their own class, and often for it. */
-static const Bar bar_against = { 3.3, 0.27 }, bar_for = { 4.0, 0.2 };
+static const Bar bar_against = { 3.1, 0.29 }, bar_for = { 4.0, 0.25 };
 
 /* From here on, no resemblance counts. */
-#define FAR_APART 6.0
+#define FAR_APART 5.5
 
 /* What so much of a class has belongs to it. */
 #define WHOLE_CLASS 0.9

@@ -11,7 +11,7 @@
 #define LEAST_PICTURES 25
 
 #define N_WHITENED 384
-#define SHRINKAGE 0.1
+#define SHRINKAGE 0.5
 #define POOL_SIZE 256
 #define MOST_OF_A_CLASS 512
 #define MOST_CANDIDATES (2 * BKL_LANES)

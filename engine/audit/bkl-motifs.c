@@ -97,6 +97,23 @@ pool (const BklMotifCutter *cutter, const float *places, float *rows)
       }
 }
 
+/* Divides each cell by its length and half of their mean, so that a mark looks alike at any contrast with its ground.
+ */
+static void
+level (float *rows, gsize n_cells, gsize length)
+{
+  double sizes[BKL_MOTIF_MOST_CELLS] = { 0 }, least = 0;
+
+  for (gsize i = 0; i < n_cells; i++)
+    {
+      sizes[i] = sqrt (bkl_lanes_dot (rows + i * length, rows + i * length, length));
+      least += sizes[i] / (double) (2 * n_cells);
+    }
+  for (gsize i = 0; least > 0 && i < n_cells; i++)
+    for (gsize k = 0; k < length; k++)
+      rows[i * length + k] *= (float) (1 / (sizes[i] + least));
+}
+
 /* By ¼, ½, ¼ along one axis, so that a mark looks the same wherever it falls between the layer's strides. */
 static void
 smooth (const BklMotifShape *shape, const float *rows, gboolean across, float *smoothed)
@@ -214,6 +231,7 @@ bkl_motif_cutter_cut (const BklMotifCutter *cutter, const BklExplanation *explan
   float mean[BKL_MOTIF_MOST_LENGTH] = { 0 };
 
   pool (cutter, explanation->probe->floats, rows);
+  level (rows, n_cells, length);
   smooth (shape, rows, TRUE, rows + n_cells * length);
   smooth (shape, rows + n_cells * length, FALSE, rows);
   for (gsize i = 0; i < n_cells; i++)

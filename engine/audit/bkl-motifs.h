@@ -5,7 +5,7 @@
 
 #include "engine/explain/bkl-explanation.h"
 
-#define BKL_MOST_MOTIFS 24
+#define BKL_MOST_MOTIFS 48
 #define BKL_MOTIF_MOST_LENGTH 192
 #define BKL_MOTIF_GRID_SIDE 16
 #define BKL_MOTIF_MOST_CELLS (BKL_MOTIF_GRID_SIDE * BKL_MOTIF_GRID_SIDE)
