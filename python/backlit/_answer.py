@@ -139,9 +139,10 @@ class Answer(Prediction):
         replaced = {old for name in options for old in REPLACED.get(name, ())}
         if options.get("method") not in (None, "lrp"):
             replaced |= RULES
-        return self._model.explain(
-            **{name: old for name, old in self._question.items() if name not in replaced} | options
-        )
+        kept = {name: old for name, old in self._question.items() if name not in replaced}
+        if "preset" in options and kept.get("rules") is not None:
+            kept["rules"] = [line for line in kept["rules"] if "=" in line]
+        return self._model.explain(**kept | options)
 
     def layer(self, name: str) -> "Answer":
         """The same question at a layer, by its module path or its name in `model.layers`."""

@@ -5,6 +5,7 @@ import enum
 import json
 import os
 import sys
+import threading
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_int64, c_size_t, c_void_p
@@ -120,18 +121,26 @@ class Engine(Owner):
     """A BacklitModel."""
 
     def __init__(self) -> None:
-        self._pointer = _c.backlit_model_new()
-        super().__init__(_c.backlit_model_free, self._pointer)
+        self._pointer, lock = _c.backlit_model_new(), threading.Lock()
+        self._lock = lock
+
+        def free(pointer: int) -> None:
+            with lock:  # A job may be just beginning. None does after this.
+                pass
+            _c.backlit_model_free(pointer)
+
+        super().__init__(free, self._pointer)
 
     def run(
         self, verb: str, operand: str, options: Sequence[str], of: Job | None = None, watch: Watcher | None = None
     ) -> Job:
         if os.getpid() != self._process:
             raise UsageError("The model was opened in another process. Open it again in this one.")
-        if not self.close.alive:
-            raise UsageError("The model has been closed.")
         begin = getattr(_c, f"backlit_model_{verb}")
         texts = (c_char_p * (len(options) + 1))(*map(_encode, options))
-        job = Job(begin(self._pointer, *([of.pointer] if of else []), _encode(operand), texts))
+        with self._lock:
+            if not self.close.alive:
+                raise UsageError("The model has been closed.")
+            job = Job(begin(self._pointer, *([of.pointer] if of else []), _encode(operand), texts))
         job.finish(watch)
         return job

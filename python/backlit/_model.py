@@ -3,12 +3,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeAlias
 
-from ._answer import Answer, Class, Prediction
+from ._answer import PLACES, Answer, Class, Prediction
 from ._errors import warn
-from ._files import Scratch, UsersFile, store_array, store_json
+from ._files import Scratch, UsersFile, find_cache, store_array, store_json
 from ._library import Engine, Job
 from ._modules import Module, convert_module
-from ._options import spell_options
+from ._options import copy_options, spell_options
 from ._pictures import Picture, Shelf, to_array
 from ._progress import Progress
 
@@ -40,7 +40,10 @@ class Model:
         if options.get("labels") is not None and not _is_file(labels := options["labels"]):
             options["labels"] = store_json("labels", labels if isinstance(labels, dict) else [*map(str, labels)])
         if options.get("prototypes") is not None and not _is_file(options["prototypes"]):
-            options["prototypes"] = store_array("prototypes", to_array(options["prototypes"]))
+            # A session names this file, and outlasts the process.
+            (folder := find_cache("prototypes")).mkdir(parents=True, exist_ok=True)
+            array = store_array("prototypes", to_array(options["prototypes"]))
+            options["prototypes"] = array.keep_beside(folder / "prototypes")
         self._options = options
         self._engine = Engine()
         with ExitStack() as stack:
@@ -81,6 +84,8 @@ class Model:
         `picture` is a PIL image, a path or an array. An array of floats in the model's shape is taken as preprocessed.
         `rules` is a preset's name, lines such as "conv=gamma:0.5", or a mapping of selectors to rules.
         """
+        if isinstance(target, Class) and all(options.get(name) is None for name in PLACES):
+            options["candidate"] = target.candidate
         options.update(target=target, against=against, method=method, rules=rules, layer=layer)
         question = self._store(picture, options)
         return Answer(self, question, *self._ask("explain", question))
@@ -100,9 +105,9 @@ class Model:
 
     def _store(self, picture: Picture, options: Mapping[str, Any]) -> dict[str, Any]:
         """The question, with a file for the picture and for each array."""
-        question = {**options, "picture": self._pictures.store(picture)}
+        question = {**copy_options(options), "picture": self._pictures.store(picture, self.settings)}
         if options.get("like") is not None:
-            question["like"] = self._likes.store(options["like"])
+            question["like"] = self._likes.store(options["like"], self.settings)
         if (start := options.get("start")) is not None and not isinstance(start, Scratch | UsersFile):
             question["start"] = UsersFile(start) if _is_file(start) else store_array("start", to_array(start))
         return question

@@ -1,5 +1,6 @@
 """Spells keyword arguments as the options of backlit-cli. The engine knows them, and checks them."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -42,6 +43,15 @@ def _spell_option(name: str, value: Any) -> Iterator[str]:
             yield f"--{option}" if value else f"--no-{option}"
     else:
         yield f"--{option}={_spell(value)}"
+
+
+def copy_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An answer keeps these, whatever the caller does to its own lists."""
+    copies = {name: copy.copy(value) if isinstance(value, list) else value for name, value in options.items()}
+    for name in REPEATED:
+        if options.get(name) is not None:
+            copies[name] = [*_list_lines(options[name])]
+    return copies
 
 
 def spell_options(options: Mapping[str, Any]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -64,9 +65,13 @@ def describe_plain(module: nn.Module, size: Size | None) -> Network:
     own = (own, own) if isinstance(own, int) else own
     known = size or ((own[0], own[1]) if own else None)
     channels = first.in_channels if first else 3
-    return Network(
-        module.eval(), type(module).__name__, channels, known or USUAL_SIZE, module.forward, guesses_size=not known
-    )
+    module.eval()
+    run: Callable[..., Any] = module.forward
+    if module._forward_pre_hooks or module._forward_hooks:
+        # The exporter would run the root's hooks and the probe would not, so they move to a twin that both call.
+        run = copy.copy(module).__call__
+        module._forward_pre_hooks, module._forward_hooks = OrderedDict(), OrderedDict()
+    return Network(module, type(module).__name__, channels, known or USUAL_SIZE, run, guesses_size=not known)
 
 
 def _find_timm_labels(module: Any) -> list[str] | None:
@@ -125,7 +130,7 @@ def _describe_transformers(module: Any, size: Size | None) -> Network:
     config = getattr(module.config, "vision_config", module.config)
     side = getattr(config, "image_size", None)
     network = describe_plain(module, size or ((side, side) if isinstance(side, int) else side and tuple(side)))
-    forward = module.get_image_features if hasattr(module, "get_text_features") else module.forward
+    forward = module.get_image_features if hasattr(module, "get_text_features") else network.run
     network.run = lambda pixels: forward(pixel_values=pixels)
     network.title = module.name_or_path.rstrip("/").rpartition("/")[2] or network.title
     module.set_attn_implementation("eager")

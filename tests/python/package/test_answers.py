@@ -104,6 +104,16 @@ def test_detectors_object():
     model = backlit.open(path, normalise="unit", min_score=0.01)
     second = model.predict(CAT).objects[1]
     assert model.explain(CAT, object=1).target.box == second.box
+    for each in model.predict(CAT).objects[:6]:
+        assert model.explain(CAT, target=each).target.candidate == each.candidate
+
+
+def test_answer_keeps_its_rules(sample):
+    lines = ["epsilon-plus", "conv=epsilon"]
+    answer = sample.explain(TROUSER, rules=lines)
+    lines[1] = "conv=flat"
+    assert_close(answer.explain().relevance, answer.relevance, 0)
+    assert answer.explain(preset="epsilon-gamma-box").report["preset"] == "epsilon-gamma-box"
 
 
 def test_embedding_is_like_a_picture_in_memory():

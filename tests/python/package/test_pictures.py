@@ -98,3 +98,13 @@ def test_file_that_has_changed_is_not_read_for_an_old_answer(model):
         with pytest.raises(backlit.InputError, match="has changed"):
             further()
     assert_close(see(model, "photo.jpg"), see(model, COFFEE), 0)
+
+
+def test_floats_may_have_a_batch(model):
+    assert_close(see(model, PIXELS[None] / 255), see(model, PIXELS / 255), 0)
+
+
+@pytest.mark.parametrize("white", [1, 255])
+def test_unnormalised_tensor_is_warned_of(model, white):
+    with pytest.warns(backlit.BacklitWarning, match="taken as preprocessed"):
+        model.predict(np.linspace(0, white, np.prod(model.input_shape)).reshape(model.input_shape))

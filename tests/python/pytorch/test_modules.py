@@ -113,3 +113,10 @@ def test_quantus_calls_it():
     metric = quantus.Sparseness(disable_warnings=True)
     ours = metric(**batch, a_batch=None, explain_func=backlit.attribute, explain_func_kwargs={"method": "gradient"})
     assert ours == pytest.approx(metric(**batch, a_batch=x.grad.sum(1, keepdim=True).numpy()), abs=1e-4)
+
+
+def test_hook_on_the_root_counts():
+    module, pixels = make_small().eval(), torch.randn(1, 3, 16, 16)
+    backlit.open(module, size=16)
+    module.register_forward_pre_hook(lambda _, given: (given[0] * 3 + 1,))
+    assert_close(backlit.open(module, size=16).predict(pixels).values, module(pixels).detach())
