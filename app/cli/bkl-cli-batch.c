@@ -388,14 +388,16 @@ bkl_cli_batch_run (BklCli *cli, const BklCliBatch *batch, GError **error)
   guint allowed = bkl_processors_count_threads ("/", g_get_num_processors ());
   g_auto (Run) run = { .cli = cli, .batch = batch };
 
+  run.suffixes = options->suffixes != NULL ? (const char *const *) options->suffixes
+                                           : usual_suffixes + (batch->method == BKL_METHOD_NONE);
   if (!check_options (options, batch, error)
-      || (run.pictures = bkl_cli_inputs_list (cli->operands + 1, options->folder, cli->report->notices, error)) == NULL)
+      || (run.pictures = bkl_cli_inputs_list (cli->operands + 1, run.suffixes[0] != NULL ? options->folder : NULL,
+                                              cli->report->notices, error))
+             == NULL)
     return FALSE;
   run.n_pictures = g_strv_length (run.pictures);
   run.n_threads = MIN (options->threads > 0 ? options->threads : allowed, MOST_THREADS);
   run.names = bkl_cli_inputs_name (cli->operands + 1, run.pictures);
-  run.suffixes = options->suffixes != NULL ? (const char *const *) options->suffixes
-                                           : usual_suffixes + (batch->method == BKL_METHOD_NONE);
   cli->is_for_all_sizes = TRUE;
   if ((options->folder != NULL && !(check_apart (&run, error) && guard_outputs (&run, error)))
       || !bkl_cli_open (cli, BKL_RUN_OFTEN, error))

@@ -110,6 +110,8 @@ test_predict (void)
   ASK ("predict sample =a.png in/b.jpg --out out --write npy --json");
   g_assert_cmpstr (get_cell (read_table ("out/predictions.csv"), 1, "input"), ==, "'=a.png");
   g_assert_cmpstr (get_cell (read_table ("out/predictions.csv"), 2, "map"), ==, "out/in/b.npy");
+  ASK ("predict sample in --out in/deep --json");
+  g_assert_cmpuint (read_table ("in/deep/predictions.csv")->len, ==, 6);
 }
 
 /* The table has a row for each of the things that the JSON of one picture lists. */
