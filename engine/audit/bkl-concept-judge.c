@@ -345,7 +345,7 @@ frame (const BklMotifShape *shape, const float *map)
         }
   if (across.count == 0)
     return (BklBounds){ 0, 0, 1, 1 };
-  side = CLAMP (4 * MAX (get_deviation (&across), get_deviation (&down)) + 2.0 / shape->width, LEAST_CROP, 1);
+  side = CLAMP (4 * MAX (get_deviation (&across), get_deviation (&down)) + 1.5 / shape->width, LEAST_CROP, 1);
   return bkl_bounds_around (CLAMP (bkl_moments_get_mean (&across), side / 2, 1 - side / 2),
                             CLAMP (bkl_moments_get_mean (&down), side / 2, 1 - side / 2), side, side);
 }

@@ -5,7 +5,7 @@
 #include "engine/audit/bkl-grouping.h"
 #include "engine/base/bkl-statistics.h"
 
-#define N_SEEDS 480
+#define LEAST_SEEDS 480
 #define N_WAVES 2
 #define N_ROUNDS 5
 
@@ -42,12 +42,12 @@ score (const Search *search, BklConcept *const *concepts, guint n_concepts)
     }
 }
 
-/* A concept for each of the motifs that push hardest for their size. */
+/* A concept for each of the motifs that push hardest for their size. Among many motifs, a weak mark's comes late. */
 static GPtrArray *
 sow (const Search *search)
 {
   GPtrArray *seeds = g_ptr_array_new ();
-  guint count = search->shape->count, each = MIN ((N_SEEDS - 1) / search->n + 1, count);
+  guint count = search->shape->count, each = MIN ((MAX (LEAST_SEEDS, count * count) - 1) / search->n + 1, count);
 
   for (const BklSighting *sighting = search->pool; sighting < search->pool + search->n; sighting++)
     {
