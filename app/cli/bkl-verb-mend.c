@@ -5,6 +5,13 @@
 #include "ui/print/bkl-mending-sheet.h"
 
 #define TITLE_WIDTH 50
+#define NUMBER_WIDTH 8
+
+static int
+count_blanks (const char *text, int width)
+{
+  return MAX (width - (int) g_utf8_strlen (text, -1), 0);
+}
 
 static void
 show_progress (double fraction, gpointer bar)
@@ -23,8 +30,9 @@ report_mending (BklCliReport *report, const BklMending *mending, const char *she
   g_string_truncate (report->lines, 0);
   bkl_cli_report_say (report, "%s", verdict);
   for (char **row = (char **) cells->pdata; row < (char **) cells->pdata + cells->len; row += 3)
-    bkl_cli_report_say (report, "  %s%*s %8s %8s", row[0], MAX (TITLE_WIDTH - (int) g_utf8_strlen (row[0], -1), 0), "",
-                        row[1], row[2]);
+    bkl_cli_report_say (report, "  %s%*s %*s%s %*s%s", row[0], count_blanks (row[0], TITLE_WIDTH), "",
+                        count_blanks (row[1], NUMBER_WIDTH), "", row[1], count_blanks (row[2], NUMBER_WIDTH), "",
+                        row[2]);
   bkl_cli_report_say (report, "%s", method);
   bkl_cli_report_say (report, "%s", device);
   bkl_cli_report_say (report, _ ("Wrote the model into “%s”, and its maps before and after into “%s”."), shown,

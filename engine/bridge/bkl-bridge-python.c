@@ -78,30 +78,44 @@ add_arguments (GPtrArray *arguments, const BklConversion *conversion, const char
     g_ptr_array_add (arguments, g_strdup_printf ("--size=%ux%u", conversion->height, conversion->width));
 }
 
-/* `lack` is a sentence on the Python that was tried. */
-static gboolean
-fail_with_command (const BklConversion *conversion, const char *bridge, const char *lack, GError **error)
+char *
+bkl_bridge_word_commands (const BklConversion *conversion, char **result, GError **error)
 {
+  g_autofree char *bridge = bkl_paths_find_data ("bridge", error);
   g_autoptr (GPtrArray) arguments = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GString) command = g_string_new ("python3");
   g_autofree char *stem =
       g_strcanon (g_path_get_basename (conversion->name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
   g_autofree char *output = g_strconcat (stem, conversion->wants_weights ? ".safetensors" : "-onnx", NULL);
-  g_autofree char *result = g_build_filename (output, conversion->wants_weights ? NULL : "model.onnx", NULL);
+  GString *commands;
 
+  if (bridge == NULL)
+    return NULL;
+  *result = g_build_filename (output, conversion->wants_weights ? NULL : "model.onnx", NULL);
+  commands = g_string_new (NULL);
+  g_string_printf (commands, "  python3 -m pip install %s\n  python3", list_packages (conversion));
   g_ptr_array_add (arguments, g_strdup (bridge));
   add_arguments (arguments, conversion, conversion->name, output);
   for (guint i = 0; i < arguments->len; i++)
     {
       g_autofree char *shown = g_filename_display_name (arguments->pdata[i]), *quoted = g_shell_quote (shown);
 
-      g_string_append_printf (command, " %s", quoted);
+      g_string_append_printf (commands, " %s", quoted);
     }
-  return BKL_FAIL (error, ARCHITECTURE,
-                   /* Translators: two sentences with the cause, a file name, and two commands. */
-                   _ ("%s Backlit converts it with PyTorch. %s Name another Python in BACKLIT_PYTHON, or run these "
-                      "commands in a virtual environment and open %s:\n  python3 -m pip install %s\n  %s"),
-                   conversion->cause, lack, result, list_packages (conversion), command->str);
+  return g_string_free (commands, FALSE);
+}
+
+/* `lack` is a sentence on the Python that was tried. */
+static gboolean
+fail_with_commands (const BklConversion *conversion, const char *lack, GError **error)
+{
+  g_autofree char *result = NULL, *commands = bkl_bridge_word_commands (conversion, &result, error);
+
+  return commands != NULL
+         && BKL_FAIL (error, ARCHITECTURE,
+                      /* Translators: two sentences with the cause, a file name, and two commands. */
+                      _ ("%s Backlit converts it with PyTorch. %s Name another Python in BACKLIT_PYTHON, or run these "
+                         "commands in a virtual environment and open %s:\n%s"),
+                      conversion->cause, lack, result, commands);
 }
 
 static void
@@ -186,7 +200,7 @@ bkl_bridge_run_python (const BklConversion *conversion, const char *output, cons
   else
     lack = g_strdup_printf (_ ("“%s” has stopped without an answer. It may be older than 3.10, or out of memory."),
                             python);
-  return fail_with_command (conversion, bridge, lack, error);
+  return fail_with_commands (conversion, lack, error);
 }
 
 gboolean

@@ -46,6 +46,9 @@ typedef struct
 /* The Python to use unless BACKLIT_PYTHON names one; else it is python3. It is copied. */
 void bkl_bridge_set_python (const char *program);
 
+/* The two lines that do it by hand. `result` gets the file that they write. The caller frees both. */
+char *bkl_bridge_word_commands (const BklConversion *conversion, char **result, GError **error);
+
 /* Whether there is a Python with all that the conversion needs. If not, the error is BKL_ERROR_ARCHITECTURE, and has
  * the commands that convert it by hand. Of a folder, only the config need be there yet. */
 gboolean bkl_bridge_check_python (const BklConversion *conversion, GCancellable *cancellable, GError **error);

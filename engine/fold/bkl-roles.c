@@ -116,10 +116,14 @@ look_ahead (BklNode *node, guint16 *facts)
           i == values && bkl_node_is (node, "Attention") ? passed & ~TO_SCORES : passed;
 }
 
+/* A correction adds no depth, so that a mended model keeps its original's rules, and an audit looks behind it. */
 static gboolean
 is_in_body (const BklNode *node)
 {
-  return bkl_node_has_flags (node, BKL_OP_LINEAR) && !node->is_head && !node->is_aside;
+  return bkl_node_has_flags (node, BKL_OP_LINEAR) && !node->is_head && !node->is_aside
+         && (bkl_node_output (node, 0) == NULL
+             || !g_regex_match_simple ("^" BKL_CORRECTION_PREFIX "[0-9]*/", bkl_node_output (node, 0)->name,
+                                       G_REGEX_RAW, 0));
 }
 
 /* The index of the last node that reads the tensor. */

@@ -109,7 +109,11 @@ struct BklGraph
   GPtrArray *inputs, *outputs; /* tensors */
   GHashTable *metadata;        /* text by key */
   GPtrArray *files;            /* the paths of all that was read for it, the model's own first */
+  gboolean is_built;           /* from weights, and not read from an ONNX file */
 };
+
+/* The tensors that `mend` adds are named below this, which from the second mending on is followed by its number. */
+#define BKL_CORRECTION_PREFIX "/mend"
 
 BklGraph *bkl_graph_new (void);
 void bkl_graph_free (BklGraph *graph);

@@ -5,9 +5,11 @@
 #include "engine/base/bkl-draft.h"
 #include "engine/base/bkl-error.h"
 #include "engine/base/bkl-user-file.h"
+#include "engine/bridge/bkl-bridge.h"
 #include "engine/mend/bkl-mend-passes.h"
 #include "engine/model/bkl-settings-file.h"
 #include "engine/passes/bkl-probe.h"
+#include "engine/zoo/bkl-zoo.h"
 
 #define NOTE_VERSION 1
 
@@ -50,6 +52,27 @@ find_tensor (const BklMendRequest *request, GError **error)
   return NULL;
 }
 
+/* The bridge does not take transformers' weights without their folder. */
+static gboolean
+fail_without_file (const BklModel *model, GError **error)
+{
+  const char *cause =
+      _ ("It is built from its weights, and has no ONNX file to change. Export it to ONNX, and audit that.");
+  gboolean is_folder = g_file_test (model->path, G_FILE_TEST_IS_DIR);
+  const char *architecture =
+      is_folder ? NULL : g_hash_table_lookup (model->network->file->metadata, BKL_ZOO_ARCHITECTURE);
+  const BklConversion conversion = { model->path, model->name, .architecture = architecture,
+                                     .height = model->settings.height, .width = model->settings.width };
+  g_autofree char *result = NULL, *commands = NULL;
+
+  if (!is_folder && (architecture == NULL || g_str_has_prefix (architecture, "transformers/")))
+    return BKL_FAIL (error, UNSUPPORTED, "%s", cause);
+  commands = bkl_bridge_word_commands (&conversion, &result, error);
+  /* Translators: two sentences with the cause, a file name, and two commands. */
+  return commands != NULL
+         && BKL_FAIL (error, UNSUPPORTED, _ ("%s These commands write %s:\n%s"), cause, result, commands);
+}
+
 static gboolean
 check_model (const BklMendRequest *request, GError **error)
 {
@@ -58,10 +81,8 @@ check_model (const BklMendRequest *request, GError **error)
 
   if (model->settings.task == BKL_TASK_DETECT || model->settings.task == BKL_TASK_SEGMENT)
     return BKL_FAIL (error, UNSUPPORTED, _ ("Detectors and segmenters have no concepts to take out."));
-  if (g_file_test (model->path, G_FILE_TEST_IS_DIR))
-    return BKL_FAIL (
-        error, UNSUPPORTED,
-        _ ("It is built from its weights, and has no ONNX file to change. Export it to ONNX, and audit that."));
+  if (model->network->file->is_built)
+    return fail_without_file (model, error);
   return (tensor = find_tensor (request, error)) != NULL
          && bkl_onnx_check_correctable (model->network->file, tensor, error);
 }
@@ -142,12 +163,13 @@ ask_mended (const BklQuestion *original, const char *path, GError **error)
   return question;
 }
 
-/* The original's configs and settings file do not go with the new name. */
+/* The original's configs and settings file do not go with the new name, and that of a model which had it must go. */
 static gboolean
 keep_settings (const BklModel *original, const char *path, GError **error)
 {
   BklSettings settings = original->settings;
-  gboolean has_any = FALSE;
+  g_autofree char *earlier = g_strconcat (path, ".backlit.json", NULL);
+  gboolean has_any = g_file_test (earlier, G_FILE_TEST_EXISTS);
 
   for (BklSetting setting = 0; setting < BKL_N_SETTINGS; setting++)
     {
@@ -194,8 +216,8 @@ run (const BklMendRequest *request, const BklMendPasses *passes, BklMending *men
   note = write_note (request, mending);
   return (after = try_out (before, tensor, &correction, request->path, error)) != NULL
          && bkl_mend_passes_judge (passes, before, after, mending, error)
-         && keep_settings (before->model, request->path, error)
-         && bkl_onnx_write_corrected (before->model->network->file, tensor, &correction, note, request->path, error);
+         && bkl_onnx_write_corrected (before->model->network->file, tensor, &correction, note, request->path, error)
+         && keep_settings (before->model, request->path, error);
 }
 
 BklMending *

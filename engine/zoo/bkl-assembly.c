@@ -10,6 +10,7 @@ bkl_assembly_run (BklAssembly *assembly, BklBuild build, GError **error)
   g_autoptr (BklGraph) graph = assembly->graph = bkl_graph_new ();
   g_autoptr (GList) unread = NULL;
 
+  graph->is_built = TRUE;
   assembly->texts = g_string_chunk_new (4096);
   g_ptr_array_add (graph->outputs, build (assembly));
   if ((unread = bkl_safetensors_list_unread (assembly->weights)) != NULL)

@@ -169,8 +169,8 @@ bkl_onnx_write_corrected (const BklGraph *file, const BklTensor *tensor, const B
   const BklTensor *own = find_in_file (file, tensor);
   BklType type = (BklType) find_type (own);
   g_autoptr (GStringChunk) names = g_string_chunk_new (0);
-  g_autofree char *key = g_strdup (BKL_CORRECTION_KEY), *prefix = g_strdup ("/mend"),
-                  *uncorrected = g_strdup ("/mend/input");
+  g_autofree char *key = g_strdup (BKL_CORRECTION_KEY), *prefix = g_strdup (BKL_CORRECTION_PREFIX),
+                  *uncorrected = g_strdup (BKL_CORRECTION_PREFIX "/input");
   g_autoptr (BklOnnxWriter) writer = NULL;
   Nodes nodes;
   const char *last;
@@ -182,7 +182,7 @@ bkl_onnx_write_corrected (const BklGraph *file, const BklTensor *tensor, const B
       g_free (prefix);
       g_free (uncorrected);
       key = g_strdup_printf (BKL_CORRECTION_KEY ".%u", count);
-      prefix = g_strdup_printf ("/mend%u", count);
+      prefix = g_strdup_printf (BKL_CORRECTION_PREFIX "%u", count);
       uncorrected = g_strconcat (prefix, "/input", NULL);
     }
   if ((writer = cut_open (file, tensor, uncorrected, error)) == NULL)

@@ -4,6 +4,7 @@
 #include "engine/mend/bkl-mending.h"
 #include "tests/support/bkl-test-graph.h"
 #include "tests/support/bkl-test-tasks.h"
+#include "tests/support/bkl-test-weights.h"
 
 #define QUICKLY " --threads 1 --json"
 
@@ -11,6 +12,12 @@ static double
 get_number (JsonNode *report, const char *path)
 {
   return json_node_get_double (bkl_test_json_at (report, path));
+}
+
+static const char *
+get_text (JsonNode *report, const char *path)
+{
+  return json_node_get_string (bkl_test_json_at (report, path));
 }
 
 /* The shares of a folder's pictures that are classed right, and that are wrongly taken for shirts. */
@@ -123,6 +130,33 @@ test_refusals (void)
   assert_refused ("out --group 1 -o z.onnx --model moved.onnx", 1, "pictures are gone");
 }
 
+/* Its layers keep their rules, its audit looks behind the correction, and no earlier model's settings stick to it. */
+static void
+test_afterwards (void)
+{
+  JsonNode *report;
+
+  bkl_test_audit_write_clothes ("set", 0, 80, 1, 8);
+  bkl_test_cli_json (bkl_test_cli ("audit sample set --out signed --range -1,1" QUICKLY));
+  bkl_test_cli_json (bkl_test_cli ("mend signed --group 1 -o m.onnx" QUICKLY));
+  bkl_test_cli_json (bkl_test_cli ("audit sample set --out out" QUICKLY));
+  report = bkl_test_cli_json (bkl_test_cli ("mend out --group 1 -o m.onnx" QUICKLY));
+  g_assert_cmpstr (get_text (bkl_test_cli_json (bkl_test_cli ("info m.onnx --json")), "$.settings.mean.value"), ==,
+                   "0");
+  bkl_test_cli_json (bkl_test_cli ("audit m.onnx set --out again" QUICKLY));
+  g_assert_cmpstr (bkl_test_audit_open ("again")->header->concept_layer, ==, get_text (report, "$.layer"));
+}
+
+static void
+test_weights (void)
+{
+  bkl_test_cli_copy (bkl_test_write_weights ("w", "mobilenetv3_small_100", NULL, NULL), "w.safetensors");
+  bkl_test_audit_write_clothes ("set", 0, 400, 3, 0);
+  bkl_test_cli_json (bkl_test_cli ("audit w.safetensors set/6 --out out --architecture mobilenetv3_small_100 "
+                                   "--size 64 --normalise unit" QUICKLY));
+  assert_refused ("out --group 1 -o x.onnx", 1, "'--architecture=mobilenetv3_small_100' '--size=64x64'");
+}
+
 static void
 test_detector (void)
 {
@@ -171,6 +205,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/mend/cluster", "--no-concepts", test_sample);
   g_test_add_func ("/mend/devices", test_devices);
   g_test_add_func ("/mend/refusals", test_refusals);
+  g_test_add_func ("/mend/afterwards", test_afterwards);
+  g_test_add_func ("/mend/weights", test_weights);
   g_test_add_func ("/mend/detector", test_detector);
   for (guint i = 0; i < G_N_ELEMENTS (verdicts); i++)
     g_test_add_data_func (verdicts[i].path, &verdicts[i], test_verdict);
