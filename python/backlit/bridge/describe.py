@@ -130,7 +130,7 @@ def _describe_transformers(module: Any, size: Size | None) -> Network:
     config = getattr(module.config, "vision_config", module.config)
     side = getattr(config, "image_size", None)
     network = describe_plain(module, size or ((side, side) if isinstance(side, int) else side and tuple(side)))
-    forward = module.get_image_features if hasattr(module, "get_text_features") else network.run
+    forward: Any = module.get_image_features if hasattr(module, "get_text_features") else network.run
     network.run = lambda pixels: forward(pixel_values=pixels)
     network.title = module.name_or_path.rstrip("/").rpartition("/")[2] or network.title
     module.set_attn_implementation("eager")
