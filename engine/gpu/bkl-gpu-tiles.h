@@ -25,9 +25,10 @@ bkl_gpu_product_is_aligned (const BklGpuProduct &product)
 
 /* The tiles that are compiled: X (name, rows, columns, terms at a time, threads, columns for a thread). */
 #define BKL_GPU_TILES(X)                                                                                               \
-  X (LARGE, 128, 64, 16, 128, 8)                                                                                       \
+  X (LARGE, 64, 64, 16, 128, 8)                                                                                        \
   X (MIDDLE, 64, 64, 32, 256, 4)                                                                                       \
-  X (SMALL, 32, 32, 64, 256, 4)
+  X (SMALL, 32, 32, 64, 256, 4)                                                                                        \
+  X (SHALLOW, 32, 32, 32, 128, 4)
 
 enum BklGpuTile
 {

@@ -16,15 +16,15 @@ static const Tile tiles[] = { BKL_GPU_TILES (DESCRIBE_TILE) };
 
 static const gint64 most_tried_parts = 32;
 
-/* These figures are reckoned from the instructions, and not fitted to a card. The first are the products in a cycle,
- * for threads of four and of eight columns. */
-static const double rates[] = { 75, 90 };
+/* These figures are fitted to the times of every tile and split on an H100, for the layers of ResNet-50 and VGG-16. The
+ * first is the products in a cycle. */
+static const double rate = 105;
 
 /* What a block takes for a stage and for its start and end, whatever runs beside it; and what each output adds. */
-static const double stage_cycles = 350, block_cycles = 3500, output_cycles = 0.25;
+static const double stage_cycles = 545, block_cycles = 3750, output_cycles = 0.41;
 
-/* The launch that adds up the parts, and each float that it reads. */
-static const double finish_cycles = 4500, part_cycles = 0.25;
+/* The launch that adds up the parts. */
+static const double finish_cycles = 3240;
 
 static double
 estimate_cycles (const BklGpuProduct &p, const Tile &tile, gint64 parts, int processors)
@@ -43,10 +43,10 @@ estimate_cycles (const BklGpuProduct &p, const Tile &tile, gint64 parts, int pro
   gint64 each = bkl_divide_up (blocks, processors);
   gint64 waves = bkl_divide_up (each, bkl_gpu_count_resident (tile.threads, tile.thread_columns));
   double area = tile.rows * tile.columns;
-  double cycles = each * area * (stages * tile.depth / rates[tile.thread_columns / 8] + output_cycles)
-                  + waves * (stages * stage_cycles + block_cycles);
+  double cycles =
+      each * area * (stages * tile.depth / rate + output_cycles) + waves * (stages * stage_cycles + block_cycles);
 
-  return parts == 1 ? cycles : cycles + finish_cycles + part_cycles * blocks * area / processors;
+  return parts == 1 ? cycles : cycles + finish_cycles;
 }
 
 BklGpuTiling
