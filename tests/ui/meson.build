@@ -25,7 +25,8 @@ foreach name, room : {
   'window-sessions': 'window',
 }
   test(name, on_display,
-    args: executable(f'test-@name@', f'@room@/test-@name@.c', dependencies: window_support),
+    args: executable(f'test-@name@', f'@room@/test-@name@.c', dependencies: window_support,
+      link_args: name == 'dataset-page' ? '-Wl,--wrap=bkl_compat_choose_files' : []),
     env: test_env,
     suite: name in ['window-questions', 'window-sessions'] ? ['window', 'slow'] : 'window',
     kwargs: test_options,

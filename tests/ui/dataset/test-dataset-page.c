@@ -4,6 +4,7 @@
 #include "tests/support/bkl-test-graph.h"
 #include "tests/support/bkl-test-tasks.h"
 #include "ui/dataset/bkl-mending-window.h"
+#include "ui/widgets/bkl-compat.h"
 
 static void
 set_up_empty (Fixture *f, gconstpointer data G_GNUC_UNUSED)
@@ -269,22 +270,16 @@ test_regression (Fixture *f, gconstpointer data G_GNUC_UNUSED)
   g_assert_cmpfloat_with_epsilon (answer->prediction.logits[answer->target.class_index], -1, 1e-5);
 }
 
-/* The file chooser, which GTK shows itself where there is no portal. */
-static void
-choose_file (Fixture *f, const char *name)
-{
-  g_autoptr (GFile) folder = g_file_new_for_path (bkl_test_cli_file ("."));
-  GtkWidget *dialog = find_dialog (f);
+/* The linker puts this in the place of GTK's file chooser, which leaks. */
+void choose_file (gpointer origin, const BklFileRequest *request,
+                  BklFilesChosen chosen) __asm__("__wrap_bkl_compat_choose_files");
 
-  gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (dialog), folder, NULL);
-  gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), name);
-  for (g_autoptr (GFile) shown = NULL; shown == NULL || !g_file_equal (shown, folder);
-       g_main_context_iteration (NULL, FALSE))
-    {
-      g_clear_object (&shown);
-      shown = gtk_file_chooser_get_current_folder (GTK_FILE_CHOOSER (dialog));
-    }
-  gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
+void
+choose_file (gpointer origin, const BklFileRequest *request, BklFilesChosen chosen)
+{
+  g_assert_cmpstr (request->save_as, ==, "m-mended.onnx");
+  g_object_unref (request->filter);
+  chosen (origin, (const char *[]){ bkl_test_cli_file ("new.onnx"), NULL });
 }
 
 static void
@@ -305,7 +300,6 @@ test_mend (Fixture *f, gconstpointer data G_GNUC_UNUSED)
 
   g_signal_emit_by_name (find (f->window, "mend"), "clicked");
   wait_for_page (f, page);
-  choose_file (f, "new.onnx");
   while ((report = find_dialog (f)) == NULL || !BKL_IS_MENDING_WINDOW (report))
     g_main_context_iteration (NULL, TRUE);
   settle (f);
