@@ -252,12 +252,7 @@ report_json (const Run *run, const BklCliResult *result)
   run->batch->report (&alone, result->explanation);
   if (json_object_has_member (json, "account"))
     json_object_remove_member (json_object_get_object_member (json, "account"), "layers");
-  for (guint i = 0; i < alone.report->notices->len; i++)
-    {
-      g_autofree char *text = g_utf8_make_valid (((const BklNotice *) alone.report->notices->pdata[i])->text, -1);
-
-      json_array_add_string_element (json_object_get_array_member (json, "warnings"), text);
-    }
+  bkl_cli_report_list_warnings (alone.report);
   json_array_add_object_element (json_object_get_array_member (run->cli->report->json, "pictures"),
                                  json_object_ref (json));
   bkl_cli_report_free (alone.report);
@@ -298,8 +293,10 @@ report (Run *run, Item *item, GError **error)
     bkl_cli_table_say (run->cli->report, &result);
   if (warning != NULL && run->n_warned++ == 0)
     run->first_warning = g_strdup_printf ("%s: %s", result.input, warning->text);
+  if (run->table == NULL)
+    return TRUE;
   bkl_cli_table_append (csv, run->cli->question, &result);
-  return run->table == NULL || bkl_draft_write (run->table, csv->str, csv->len, error);
+  return bkl_draft_write (run->table, csv->str, csv->len, error);
 }
 
 static void

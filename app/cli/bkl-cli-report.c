@@ -54,20 +54,33 @@ bkl_cli_report_say (BklCliReport *report, const char *format, ...)
   append_line (report->lines, g_strchomp (line), FALSE);
 }
 
-gboolean
-bkl_cli_report_print (const BklCliReport *report, gboolean as_json, GError **error)
+JsonArray *
+bkl_cli_report_list_warnings (const BklCliReport *report)
 {
-  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), report->json);
-  g_autoptr (GString) warnings = g_string_new (NULL);
-  g_autofree char *json = NULL;
+  JsonArray *texts = json_object_get_array_member (report->json, "warnings");
 
   for (guint i = 0; i < report->notices->len; i++)
     {
       g_autofree char *text = g_utf8_make_valid (((const BklNotice *) report->notices->pdata[i])->text, -1);
-      g_autofree char *line = g_strdup_printf (_ ("Warning: %s"), text);
+
+      json_array_add_string_element (texts, text);
+    }
+  return texts;
+}
+
+gboolean
+bkl_cli_report_print (const BklCliReport *report, gboolean as_json, GError **error)
+{
+  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), report->json);
+  JsonArray *texts = bkl_cli_report_list_warnings (report);
+  g_autoptr (GString) warnings = g_string_new (NULL);
+  g_autofree char *json = NULL;
+
+  for (guint i = 0; i < json_array_get_length (texts); i++)
+    {
+      g_autofree char *line = g_strdup_printf (_ ("Warning: %s"), json_array_get_string_element (texts, i));
 
       append_line (warnings, line, FALSE);
-      json_array_add_string_element (json_object_get_array_member (report->json, "warnings"), text);
     }
   json = as_json ? json_to_string (root, TRUE) : NULL;
 

@@ -21,6 +21,9 @@ void bkl_cli_report_free (BklCliReport *report);
 
 void bkl_cli_report_say (BklCliReport *report, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* Puts the notices into the JSON, once it is complete. Printing does so by itself. */
+JsonArray *bkl_cli_report_list_warnings (const BklCliReport *report);
+
 /* FALSE if the standard output cannot be written. */
 gboolean bkl_cli_report_print (const BklCliReport *report, gboolean as_json, GError **error);
 

@@ -108,12 +108,7 @@ write_report (const BklCliReport *report)
 {
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), report->json);
 
-  for (guint i = 0; i < report->notices->len; i++)
-    {
-      g_autofree char *text = g_utf8_make_valid (((const BklNotice *) report->notices->pdata[i])->text, -1);
-
-      json_array_add_string_element (json_object_get_array_member (report->json, "warnings"), text);
-    }
+  bkl_cli_report_list_warnings (report);
   return json_to_string (root, FALSE);
 }
 
