@@ -97,11 +97,11 @@ make_empty_entries (const BklModel *model)
 
   for (guint i = 0; i < model->n_layers; i++)
     {
-      const BklTensor *output = bkl_network_get_output (model->network, i);
-      g_autofree float *zeros = g_new0 (float, bkl_shape_count (&output->shape));
+      BklMap *map = &entries[i].map;
 
-      entries[i].map = bkl_observer_pool (output, zeros);
-      entries[i].map.is_missing = i > 0;
+      *map = bkl_observer_lay_out (bkl_network_get_output (model->network, i));
+      map->values = g_new0 (float, (gsize) map->width * map->height);
+      map->is_missing = i > 0;
     }
   return entries;
 }

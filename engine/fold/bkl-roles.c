@@ -116,14 +116,23 @@ look_ahead (BklNode *node, guint16 *facts)
           i == values && bkl_node_is (node, "Attention") ? passed & ~TO_SCORES : passed;
 }
 
+static gboolean
+is_of_correction (const BklTensor *tensor)
+{
+  const char *rest;
+
+  if (tensor == NULL || !g_str_has_prefix (tensor->name, BKL_CORRECTION_PREFIX))
+    return FALSE;
+  rest = tensor->name + strlen (BKL_CORRECTION_PREFIX);
+  return rest[strspn (rest, G_CSET_DIGITS)] == '/';
+}
+
 /* A correction adds no depth, so that a mended model keeps its original's rules, and an audit looks behind it. */
 static gboolean
 is_in_body (const BklNode *node)
 {
   return bkl_node_has_flags (node, BKL_OP_LINEAR) && !node->is_head && !node->is_aside
-         && (bkl_node_output (node, 0) == NULL
-             || !g_regex_match_simple ("^" BKL_CORRECTION_PREFIX "[0-9]*/", bkl_node_output (node, 0)->name,
-                                       G_REGEX_RAW, 0));
+         && !is_of_correction (bkl_node_output (node, 0));
 }
 
 /* The index of the last node that reads the tensor. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/backend/bkl-backend.h"
 #include "engine/zoo/bkl-blocks-transformer.h"
 #include "engine/zoo/bkl-families.h"
 
@@ -25,17 +26,11 @@ typedef struct
   gint64 grid[2]; /* the present rows and columns of tokens */
 } Swin;
 
-static gint64
-count_parts (gint64 length, gint64 part)
-{
-  return (length + part - 1) / part;
-}
-
 /* What a length lacks to a multiple. */
 static gint64
 count_lack (gint64 length, gint64 part)
 {
-  return count_parts (length, part) * part - length;
+  return bkl_divide_up (length, part) * part - length;
 }
 
 /* The tokens in rows and columns, with zeros after both up to a multiple. */
@@ -111,7 +106,7 @@ add_window_attention (Swin *swin, const char *module, BklTensor *x, gint64 shift
   static const gint64 swap[] = { 0, 1, 3, 2, 4, 5 };
   BklAssembly *assembly = swin->assembly;
   const char *table = bkl_assembly_child (assembly, module, swin->table);
-  gint64 side = swin->window, n[] = { count_parts (swin->grid[0], side), count_parts (swin->grid[1], side) };
+  gint64 side = swin->window, n[] = { bkl_divide_up (swin->grid[0], side), bkl_divide_up (swin->grid[1], side) };
   BklTensor *bias = add_position_bias (swin, table);
 
   if (shift > 0)
@@ -157,7 +152,7 @@ static BklTensor *
 add_merging (Swin *swin, const char *module, BklTensor *x)
 {
   BklAssembly *assembly = swin->assembly;
-  gint64 rows = count_parts (swin->grid[0], 2), columns = count_parts (swin->grid[1], 2);
+  gint64 rows = bkl_divide_up (swin->grid[0], 2), columns = bkl_divide_up (swin->grid[1], 2);
 
   x = bkl_blocks_reshape (assembly, module, add_grid (swin, module, x, 2), (gint64[]){ 1, rows, 2, columns, 2, -1 }, 6);
   x = bkl_blocks_transpose (assembly, module, x, (gint64[]){ 0, 1, 3, 4, 2, 5 }, 6);
@@ -191,7 +186,7 @@ add_embeddings (Swin *swin, const char *module, guint n_stages)
   for (guint i = 0; i < 2; i++)
     {
       size[i] = size[i] > 0 ? size[i] : bkl_assembly_get_count (assembly, "image_size", i, usual);
-      swin->grid[i] = count_parts (size[i], patch);
+      swin->grid[i] = bkl_divide_up (size[i], patch);
     }
   if (swin->grid[0] * swin->grid[1] > MOST_TOKENS)
     BKL_ASSEMBLY_FAIL (assembly, QUESTION, _ ("At this size it has more than %d patches. Give a smaller --size."),
